@@ -1,0 +1,37 @@
+//! A map as one byte a cell, row by row.
+
+use super::{Options, Value};
+use crate::MapError;
+use crate::grid::{Code, Grid, Terrain};
+use crate::meter::Meter;
+
+/// Reads a map in which each byte is an integer value.
+pub async fn read_cells(
+    width: u64,
+    height: u64,
+    bytes: &[u8],
+    options: &Options,
+    meter: &mut Meter,
+) -> Result<Grid, MapError> {
+    let mut builder = options.builder(width, height)?;
+    let (expected, actual) = (width * height, bytes.len() as u64);
+    if actual != expected {
+        return Err(MapError::WrongLength { expected, actual });
+    }
+    let mut codes: Box<[Option<Code>; 256]> = Box::new([None; 256]);
+    let mut row = vec![0; width as usize];
+    for values in bytes.chunks(row.len()) {
+        for (cell, &byte) in row.iter_mut().zip(values) {
+            let known = &mut codes[usize::from(byte)];
+            *cell = if let Some(code) = *known {
+                code
+            } else {
+                let terrain = options.legend.terrain(Value::Integer(byte.into()));
+                *known.insert(builder.code(terrain.unwrap_or(Terrain::FLOOR))?)
+            };
+        }
+        meter.charge(row.len() / 64);
+        builder.push_row(&row, meter).await;
+    }
+    builder.finish(meter).await
+}

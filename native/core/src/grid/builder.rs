@@ -1,0 +1,89 @@
+//! Makes a grid from its rows.
+
+use super::bits::SIDE;
+use super::draft::Draft;
+use super::terrain::WALL;
+use super::{Cell, Code, Grid, Layout, Movement, Pos, Terrain};
+use crate::MapError;
+use crate::limits::{MAX_CELLS, MAX_SIDE};
+use crate::meter::Meter;
+
+/// Takes a map a row at a time, first row first, and holds only a tile's height of them.
+pub struct GridBuilder {
+    draft: Draft,
+    band: Vec<Code>,
+    rows: i32,
+}
+
+impl GridBuilder {
+    /// Refuses a size or an origin past the limits, before anything is allocated.
+    pub fn new(width: u64, height: u64, origin: Cell, movement: Movement) -> Result<Self, MapError> {
+        let layout = Self::check(width, height, origin)?;
+        let band = Vec::with_capacity(width as usize * SIDE.min(height as usize));
+        Ok(Self { draft: Draft::solid(layout, movement), band, rows: 0 })
+    }
+
+    /// The layout of such a grid, if it is within the limits.
+    pub fn check(width: u64, height: u64, origin: Cell) -> Result<Layout, MapError> {
+        if width == 0 || height == 0 {
+            return Err(MapError::Empty);
+        }
+        if width > MAX_SIDE || height > MAX_SIDE || width * height > MAX_CELLS {
+            return Err(MapError::TooLarge { width, height });
+        }
+        let stride = (width as usize).div_ceil(SIDE) + 2;
+        let layout = Layout { origin, width: width as i32, height: height as i32, stride };
+        let last = layout.bounds().max.cell(origin);
+        if origin.in_32_bits() != origin || last.in_32_bits() != last {
+            return Err(MapError::OutOfRange(origin));
+        }
+        Ok(layout)
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.draft.layout
+    }
+
+    /// The code that stands for a terrain in this grid's rows. Ask only for terrains that occur.
+    pub fn code(&mut self, terrain: Terrain) -> Result<Code, MapError> {
+        self.draft.palette.intern(terrain)
+    }
+
+    /// Adds the next row.
+    ///
+    /// # Panics
+    /// If the row is not as long as the grid is wide, or is one too many.
+    pub async fn push_row(&mut self, row: &[Code], meter: &mut Meter) {
+        let Layout { width, height, .. } = self.draft.layout;
+        assert!(row.len() == width as usize && self.rows < height, "the row does not fit the grid");
+        self.band.extend_from_slice(row);
+        self.rows += 1;
+        meter.pace(1 + row.len() / 128).await;
+        if (self.rows as usize).is_multiple_of(SIDE) || self.rows == height {
+            self.cut_band(meter).await;
+        }
+    }
+
+    async fn cut_band(&mut self, meter: &mut Meter) {
+        let width = self.draft.layout.width as usize;
+        let mut codes = Box::new([WALL; SIDE * SIDE]);
+        for left in (0..width).step_by(SIDE) {
+            let columns = SIDE.min(width - left);
+            codes.fill(WALL);
+            for (target, row) in codes.chunks_mut(SIDE).zip(self.band.chunks(width)) {
+                target[..columns].copy_from_slice(&row[left..left + columns]);
+            }
+            self.draft.palette.count(&*codes);
+            let index = self.draft.layout.tile_index(Pos::new(left as i32, self.rows - 1));
+            self.draft.set_tile(index, &codes, meter).await;
+        }
+        self.band.clear();
+    }
+
+    /// # Panics
+    /// If a row is missing.
+    pub async fn finish(self, meter: &mut Meter) -> Result<Grid, MapError> {
+        assert_eq!(self.rows, self.draft.layout.height, "a row is missing");
+        self.draft.finish(meter).await
+    }
+}
