@@ -1,6 +1,7 @@
 #!/usr/bin/env escript
 %% Builds the NIF crate and puts the library in priv/. rebar3 runs this in the project's root.
 
+
 main(_) ->
     build(cargo()),
     {Built, Installed} = library_names(os:type()),
@@ -23,7 +24,8 @@ build(Cargo) ->
     Port = open_port({spawn_executable, Cargo}, [{args, Args}, exit_status, nouse_stdio]),
     receive
         {Port, {exit_status, 0}} -> ok;
-        {Port, {exit_status, _}} -> fail("cargo failed, as it says above. The build needs Rust 1.91 or later and a C linker.")
+        {Port, {exit_status, _}} ->
+            fail("cargo failed, as it says above. The build needs Rust 1.91 or later and a C linker.")
     end.
 
 

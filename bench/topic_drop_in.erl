@@ -1,0 +1,90 @@
+%% astar_search/5 beside the module that it replaces.
+-module(topic_drop_in).
+
+-export([run/0]).
+
+%% {Label, Shortest, Longest, Queries}. The original needs about a second for one long query.
+-define(BANDS, [{"under 16", 0, 16, 200}, {"16 to 128", 16, 128, 100}, {"128 to 300", 128, 300, 20}]).
+
+
+run() ->
+    beside(baseline()),
+    by_map_size().
+
+
+baseline() ->
+    case test_support:setting("ORIGINAL") of
+        none -> {"Reference", reference_search};
+        _ -> {"Original", original:load()}
+    end.
+
+
+beside({Label, Baseline}) ->
+    bench:heading("astar_search/5 by path length"),
+    Baseline =:= reference_search andalso
+    bench:note("The baseline is our reference search in Erlang, which is much faster than the original. "
+               "Pass ORIGINAL=lib_path.erl to measure that.",
+               []),
+    Rows = lists:flatmap(fun(Map) -> rows(Map, Baseline) end, bench_maps:game_set()),
+    Header = ["Map", "Length", "Queries", Label ++ ", µs", "Loaded, µs", "Times faster", "Host, µs", "Times faster"],
+    bench:table(Header, Rows),
+    bench:note("Each time is the mean of a query, in the best round. Every answer was =:= to the baseline's.", []).
+
+
+rows(#{name := Name} = Map, Baseline) ->
+    Scenarios = bench_maps:scenarios(Map),
+    Bands = [ {Label, bench:evenly(Count, between(Min, Max, Scenarios))} || {Label, Min, Max, Count} <- ?BANDS ],
+    Rows = fun() -> [ [Name, Label | row(Queries, Baseline)] || {Label, [_ | _] = Queries} <- Bands ] end,
+    with_both(Map, Rows).
+
+
+between(Min, Max, Scenarios) ->
+    [ {From, To} || {From, To, Length} <- Scenarios, Length >= Min, Length < Max ].
+
+
+row(Queries, Baseline) ->
+    #{best := Theirs, results := Expected} = bench:measure(search(Baseline, host), Queries),
+    Loaded = checked_time(loaded, Queries, Expected),
+    Host = checked_time(host, Queries, Expected),
+    [length(Queries), Theirs, Loaded, Theirs / Loaded, Host, Theirs / Host].
+
+
+by_map_size() ->
+    bench:heading("astar_search/5 by map size"),
+    bench:table(["Open map", "10 steps, loaded, µs", "10 steps, host, µs", "Goal walled in, loaded, µs"],
+                [ size_row(Side) || Side <- [64, 256, 1024, 2048] ]).
+
+
+size_row(Side) ->
+    Middle = Side div 2,
+    Walled = Side - 4,
+    Map = test_map:new(Side, Side, fun(X, Z) -> max(abs(X - Walled), abs(Z - Walled)) =:= 1 end),
+    Short = [ {{X, Z}, {X + 10, Z + 4}}
+              || X <- lists:seq(Middle - 10, Middle + 9), Z <- lists:seq(Middle - 9, Middle) ],
+    Unreachable = [ {From, {Walled, Walled}} || {From, _} <- Short ],
+    Times = fun() ->
+                    Expected = lists:map(search(reference_search, host), Short),
+                    [checked_time(loaded, Short, Expected),
+                     checked_time(host, Short, Expected),
+                     checked_time(loaded, Unreachable, [ [] || _ <- Unreachable ])]
+            end,
+    [io_lib:format("~b×~b", [Side, Side]) | with_both(Map, Times)].
+
+
+%% Serves the map both as the id `loaded' and through the host's module.
+with_both(Map, Fun) ->
+    test_map:load(loaded, Map),
+    try bench_host:with(Map, Fun) after lib_path:unload_map(loaded) end.
+
+
+checked_time(MapId, Queries, Expected) ->
+    #{best := Time, results := Results} = bench:measure(search(lib_path, MapId), Queries),
+    case [ Query || {Query, Ours, Theirs} <- lists:zip3(Queries, Results, Expected), Ours =/= Theirs ] of
+        [] -> Time;
+        Wrong -> error({answers_differ, MapId, Wrong})
+    end.
+
+
+search(Module, MapId) ->
+    Search = fun Module:astar_search/5,
+    fun({{X0, Z0}, {X1, Z1}}) -> Search(MapId, X0, Z0, X1, Z1) end.

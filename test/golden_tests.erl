@@ -1,0 +1,22 @@
+%% Answers recorded from the original, which the reference search and both of our modes must repeat exactly.
+-module(golden_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+
+reference_test_() -> golden(reference_search, fun map:use/1).
+
+
+golden(Module, Serve) ->
+    {timeout, 60, {spawn, fun() -> lists:foreach(fun(Entry) -> check(Module, Serve, Entry) end, entries()) end}}.
+
+
+entries() ->
+    {ok, [_ | _] = Entries} = file:consult(test_support:project_file("test/data/golden.terms")),
+    Entries.
+
+
+check(Module, Serve, {Origin, Rows, Answers}) ->
+    Serve((test_map:parse(Rows))#{origin := Origin}),
+    [ ?assertEqual(Answer, Module:astar_search(?MODULE, X0, Z0, X1, Z1), {Rows, Origin, From, To})
+      || {{X0, Z0} = From, {X1, Z1} = To, Answer} <- Answers ].
