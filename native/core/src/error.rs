@@ -1,6 +1,6 @@
 //! What can be wrong with map data.
 
-use crate::format::Value;
+use crate::format::{ForeignFormat, LineFault, SnapshotFault, Value};
 use crate::grid::Cell;
 use crate::limits::{MAX_CELLS, MAX_COSTS, MAX_SIDE};
 
@@ -19,6 +19,13 @@ pub enum MapError {
     WrongLength { expected: u64, actual: u64 },
     #[error("the value {value} at {cell} is not in the legend")]
     UnknownValue { value: Value, cell: Cell },
+    /// Lines are counted from 1, blank ones included.
+    #[error("line {line} {fault}")]
+    BadLine { line: u64, fault: LineFault },
+    #[error(transparent)]
+    BadSnapshot(#[from] SnapshotFault),
+    #[error("this is {0}: run `lib_path convert` on it, and load the result")]
+    NeedsConversion(ForeignFormat),
     /// Holds the change's place in its list, from 0.
     #[error("change {} is off the map", .0 + 1)]
     OffMap(usize),

@@ -12,6 +12,24 @@ pub enum Value {
     Character(char),
 }
 
+impl Value {
+    fn usual_terrain(self) -> Option<Terrain> {
+        match self {
+            Self::Integer(1) | Self::Character('#' | '@' | 'O' | 'T') => Some(Terrain::Wall),
+            Self::Integer(_) | Self::Character('.' | 'G' | 'S') => Some(Terrain::FLOOR),
+            Self::Character('W') => Some(Terrain::Pit),
+            Self::Character(_) => None,
+        }
+    }
+}
+
+impl From<char> for Value {
+    /// A digit is its integer.
+    fn from(character: char) -> Self {
+        character.to_digit(10).map_or(Self::Character(character), |digit| Self::Integer(digit.into()))
+    }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -30,11 +48,12 @@ pub struct Legend {
 impl Legend {
     /// The value's own entry, else the default, else its usual meaning.
     pub fn terrain(&self, value: Value) -> Option<Terrain> {
-        self.entries.get(&value).copied().or(self.default).or(match value {
-            Value::Integer(1) | Value::Character('#' | '@' | 'O' | 'T') => Some(Terrain::Wall),
-            Value::Integer(_) | Value::Character('.' | 'G' | 'S') => Some(Terrain::FLOOR),
-            Value::Character('W') => Some(Terrain::Pit),
-            Value::Character(_) => None,
-        })
+        self.entries.get(&value).copied().or(self.default).or(value.usual_terrain())
+    }
+
+    /// Whether the character stands for a terrain even without the default.
+    pub(super) fn names(&self, character: char) -> bool {
+        let value = Value::from(character);
+        value.usual_terrain().is_some() || self.entries.contains_key(&value)
     }
 }

@@ -1,13 +1,31 @@
 //! Grids from the forms that maps are kept in.
 
 mod cells;
+mod fault;
 mod legend;
+mod snapshot;
+mod text;
 
 pub use cells::read_cells;
+pub use fault::{ForeignFormat, LineFault, SnapshotFault};
 pub use legend::{Legend, Value};
+pub use snapshot::{read_snapshot, write_snapshot};
+pub use text::{read_rows, read_text};
 
 use crate::MapError;
-use crate::grid::{Cell, Diagonal, GridBuilder, Movement};
+use crate::grid::{Cell, Diagonal, Grid, GridBuilder, Movement};
+use crate::meter::Meter;
+
+/// Reads a mask, a Moving AI map or a snapshot, whichever the bytes are.
+pub async fn read_file(bytes: &[u8], options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
+    if bytes.starts_with(b"\x89PNG") {
+        Err(MapError::NeedsConversion(ForeignFormat::Png))
+    } else if snapshot::is_snapshot(bytes) {
+        read_snapshot(bytes, options, meter).await
+    } else {
+        read_text(bytes, options, meter).await
+    }
+}
 
 /// What the caller says about a map. What is `None` is the source's own, or else the default.
 #[derive(Clone, Debug, Default)]

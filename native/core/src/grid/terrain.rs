@@ -59,6 +59,10 @@ impl Palette {
         entries.filter(|&(cost, cells)| cells > 0 && cost.is_finite())
     }
 
+    pub fn pit_count(&self) -> u32 {
+        self.counts[usize::from(PIT)]
+    }
+
     /// The terrain's code, which is a new one if need be.
     pub(super) fn intern(&mut self, terrain: Terrain) -> Result<Code, MapError> {
         let cost = match terrain {

@@ -1,0 +1,68 @@
+//! What can be wrong with a map file.
+
+use std::fmt;
+
+use super::snapshot::VERSION;
+use super::text::MAX_LINE_BYTES;
+use crate::MapError;
+
+/// What is wrong with one line of a text. Each message follows "line N".
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LineFault {
+    #[error("is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark")]
+    NotText,
+    #[error("is longer than {MAX_LINE_BYTES} bytes")]
+    TooLong,
+    #[error("has a row of width {actual}, but the row on line {other_line} has width {expected}")]
+    Ragged { actual: u64, expected: u64, other_line: u64 },
+    /// Fields are counted from 1.
+    #[error("has {text:?} in field {field}, which is not an integer")]
+    NotAnInteger { field: u64, text: String },
+    #[error("looks like column labels: remove it, or if it is a row, put its last value in the legend")]
+    ColumnLabels,
+    #[error("ends a first column that counts the rows: remove that column, or put its last value in the legend")]
+    RowLabels,
+    #[error("has only separators, so it may be a row or a blank line: write its zeros, or remove it")]
+    OnlySeparators,
+    #[error("breaks the Moving AI header, which needs one `height N` and one `width N`")]
+    BadHeader,
+    #[error("has a row of width {actual}, but the header gives a width of {declared}")]
+    WrongWidth { actual: u64, declared: u64 },
+    #[error("gives a height of {declared}, but the rows that follow make it {actual}")]
+    WrongHeight { actual: u64, declared: u64 },
+}
+
+impl LineFault {
+    pub(super) fn at(self, line: u64) -> MapError {
+        MapError::BadLine { line, fault: self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SnapshotFault {
+    #[error("this is not a snapshot")]
+    NotASnapshot,
+    #[error("the snapshot is cut short")]
+    Truncated,
+    #[error("the snapshot is damaged")]
+    Damaged,
+    #[error("the snapshot is of version {0}, and this release reads up to version {VERSION}: upgrade lib_path")]
+    Newer(u16),
+}
+
+/// A format that only the `lib_path` command reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ForeignFormat {
+    Tmx,
+    TiledJson,
+    Png,
+}
+
+impl fmt::Display for ForeignFormat {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Tmx | Self::TiledJson => "a Tiled map",
+            Self::Png => "a PNG image",
+        })
+    }
+}

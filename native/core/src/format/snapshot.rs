@@ -1,0 +1,198 @@
+//! A grid's cells and options as bytes. docs/formats.md defines the format, and every release must
+//! read version 1 as it stands there.
+
+use crc32fast::Hasher;
+
+use super::{Options, SnapshotFault};
+use crate::MapError;
+use crate::grid::{Cell, Code, Diagonal, Grid, GridBuilder, Movement, Terrain};
+use crate::limits::{COST_RANGE, DIAGONAL_COST_RANGE};
+use crate::meter::Meter;
+
+pub(super) const VERSION: u16 = 1;
+const MAGIC: &[u8; 8] = b"\x89LPG\r\n\x1a\n";
+/// Magic, version and length.
+const ENVELOPE_BYTES: usize = 14;
+const CHECKSUM_BYTES: usize = 4;
+/// In the order of their numbers in the format, which must not follow a change to the enum.
+const DIAGONALS: [Diagonal; 4] = [Diagonal::Always, Diagonal::NoSqueezing, Diagonal::NoCornerCutting, Diagonal::Never];
+const WALL_KIND: u8 = 0;
+const PIT_KIND: u8 = 1;
+const GROUND_KIND: u8 = 2;
+
+/// True also of a snapshot whose line ends a transfer has changed.
+pub(super) fn is_snapshot(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC[..4])
+}
+
+/// Grids with the same cells and options give the same bytes, however they came to be.
+pub async fn write_snapshot(grid: &Grid, meter: &mut Meter) -> Vec<u8> {
+    let header = Header::of(grid);
+    let palette = grid.palette();
+    let mut indexes = Box::new([0; 256]);
+    for (code, index) in indexes.iter_mut().enumerate().take(palette.costs().len()) {
+        let terrain = palette.terrain(code as Code);
+        *index = header.terrains.iter().position(|&listed| listed == terrain).unwrap_or(0) as u8;
+    }
+    let fields = header.to_bytes();
+    let length = ENVELOPE_BYTES + fields.len() + header.cell_bytes() + CHECKSUM_BYTES;
+    let mut bytes = Vec::with_capacity(length);
+    bytes.extend(MAGIC.iter().copied().chain(VERSION.to_be_bytes()).chain((length as u32).to_be_bytes()).chain(fields));
+    let mut checksum = Hasher::new();
+    checksum.update(&bytes);
+
+    let bits = header.bits_per_cell();
+    let mut row = vec![0; header.width.into()];
+    for z in 0..header.height {
+        grid.read_row(z.into(), &mut row);
+        let start = bytes.len();
+        for stretch in row.chunks(4096) {
+            bytes.extend(stretch.chunks(8 / bits).map(|codes| {
+                let packed = codes.iter().fold(0, |all, &code| all << bits | u32::from(indexes[usize::from(code)]));
+                (packed << (8 - bits * codes.len())) as u8
+            }));
+            meter.pace(1 + stretch.len() / 16).await;
+        }
+        checksum.update(&bytes[start..]);
+    }
+    bytes.extend(checksum.finalize().to_be_bytes());
+    bytes
+}
+
+/// The options' origin and movement replace the snapshot's own. It has no values for a legend to look up.
+pub async fn read_snapshot(bytes: &[u8], options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
+    let mut cells = open_envelope(bytes, meter).await?;
+    let header = Header::take(&mut cells).ok_or(SnapshotFault::Damaged)?;
+    let (origin, movement) = (options.origin.unwrap_or(header.origin), options.movement(header.movement));
+    if cells.len() != header.cell_bytes() {
+        return Err(SnapshotFault::Damaged.into());
+    }
+    let mut builder = GridBuilder::new(header.width.into(), header.height.into(), origin, movement)?;
+    let codes = header.terrains.iter().map(|&terrain| builder.code(terrain)).collect::<Result<Vec<_>, _>>()?;
+
+    let bits = header.bits_per_cell();
+    let mut row = vec![0; header.width.into()];
+    for packed_row in cells.chunks(header.row_bytes()) {
+        for (stretch, packed) in row.chunks_mut(4096).zip(packed_row.chunks(512 * bits)) {
+            for (x, cell) in stretch.iter_mut().enumerate() {
+                let index = packed[x * bits / 8] << (x * bits % 8) >> (8 - bits);
+                *cell = *codes.get(usize::from(index)).ok_or(SnapshotFault::Damaged)?;
+            }
+            meter.pace(stretch.len() / 16).await;
+        }
+        builder.push_row(&row, meter).await;
+    }
+    builder.finish(meter).await
+}
+
+/// Checks the magic, version, length and checksum, and gives what lies between them.
+async fn open_envelope<'a>(bytes: &'a [u8], meter: &mut Meter) -> Result<&'a [u8], SnapshotFault> {
+    let mut rest = match bytes.strip_prefix(MAGIC) {
+        Some(rest) => rest,
+        None if MAGIC.starts_with(bytes) => return Err(SnapshotFault::Truncated),
+        None if is_snapshot(bytes) => return Err(SnapshotFault::Damaged),
+        None => return Err(SnapshotFault::NotASnapshot),
+    };
+    let version = u16::from_be_bytes(take(&mut rest).ok_or(SnapshotFault::Truncated)?);
+    if version > VERSION {
+        return Err(SnapshotFault::Newer(version));
+    }
+    let length = u32::from_be_bytes(take(&mut rest).ok_or(SnapshotFault::Truncated)?) as usize;
+    if bytes.len() < length {
+        return Err(SnapshotFault::Truncated);
+    }
+    let (contents, expected) = rest.split_last_chunk().ok_or(SnapshotFault::Damaged)?;
+    if version != VERSION || bytes.len() > length {
+        return Err(SnapshotFault::Damaged);
+    }
+    let mut checksum = Hasher::new();
+    for piece in bytes[..length - CHECKSUM_BYTES].chunks(16 << 10) {
+        checksum.update(piece);
+        meter.pace(piece.len() / 64).await;
+    }
+    if checksum.finalize() == u32::from_be_bytes(*expected) { Ok(contents) } else { Err(SnapshotFault::Damaged) }
+}
+
+fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
+    let (taken, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(*taken)
+}
+
+struct Header {
+    width: u16,
+    height: u16,
+    origin: Cell,
+    movement: Movement,
+    /// A cell is an index into these.
+    terrains: Vec<Terrain>,
+}
+
+impl Header {
+    fn of(grid: &Grid) -> Self {
+        let (layout, palette) = (grid.layout(), grid.palette());
+        let mut costs: Vec<f64> = palette.costs_in_use().map(|(cost, _)| cost).collect();
+        costs.sort_by(f64::total_cmp);
+        let pit = (palette.pit_count() > 0).then_some(Terrain::Pit);
+        Self {
+            width: layout.width as u16,
+            height: layout.height as u16,
+            origin: layout.origin,
+            movement: grid.movement(),
+            terrains: [Terrain::Wall].into_iter().chain(pit).chain(costs.into_iter().map(Terrain::Ground)).collect(),
+        }
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        bytes.extend(self.width.to_be_bytes());
+        bytes.extend(self.height.to_be_bytes());
+        bytes.extend((self.origin.x as i32).to_be_bytes());
+        bytes.extend((self.origin.z as i32).to_be_bytes());
+        bytes.push(DIAGONALS.iter().take_while(|&&rule| rule != self.movement.diagonal).count() as u8);
+        bytes.extend(self.movement.diagonal_cost.to_be_bytes());
+        bytes.push(self.terrains.len() as u8);
+        for terrain in &self.terrains {
+            match terrain {
+                Terrain::Wall => bytes.push(WALL_KIND),
+                Terrain::Pit => bytes.push(PIT_KIND),
+                Terrain::Ground(cost) => bytes.extend([GROUND_KIND].into_iter().chain(cost.to_be_bytes())),
+            }
+        }
+        bytes
+    }
+
+    fn take(bytes: &mut &[u8]) -> Option<Self> {
+        let (width, height) = (u16::from_be_bytes(take(bytes)?), u16::from_be_bytes(take(bytes)?));
+        let origin = Cell::new(i32::from_be_bytes(take(bytes)?).into(), i32::from_be_bytes(take(bytes)?).into());
+        let diagonal = *DIAGONALS.get(usize::from(u8::from_be_bytes(take(bytes)?)))?;
+        let diagonal_cost = take(bytes).map(f64::from_be_bytes).filter(|cost| DIAGONAL_COST_RANGE.contains(cost))?;
+        let terrains = (0..u8::from_be_bytes(take(bytes)?)).map(|_| match take(bytes)? {
+            [WALL_KIND] => Some(Terrain::Wall),
+            [PIT_KIND] => Some(Terrain::Pit),
+            [GROUND_KIND] => {
+                take(bytes).map(f64::from_be_bytes).filter(|cost| COST_RANGE.contains(cost)).map(Terrain::Ground)
+            }
+            _ => None,
+        });
+        let terrains = terrains.collect::<Option<_>>()?;
+        Some(Self { width, height, origin, movement: Movement { diagonal, diagonal_cost }, terrains })
+    }
+
+    fn bits_per_cell(&self) -> usize {
+        match self.terrains.len() {
+            ..=2 => 1,
+            3..=4 => 2,
+            5..=16 => 4,
+            _ => 8,
+        }
+    }
+
+    fn row_bytes(&self) -> usize {
+        (usize::from(self.width) * self.bits_per_cell()).div_ceil(8)
+    }
+
+    fn cell_bytes(&self) -> usize {
+        self.row_bytes() * usize::from(self.height)
+    }
+}

@@ -1,0 +1,110 @@
+//! A text's lines, decoded a piece at a time.
+
+use encoding_rs::{CoderResult, Decoder, UTF_8};
+
+use crate::MapError;
+use crate::format::LineFault;
+use crate::meter::Meter;
+
+/// Room for the widest row at 64 bytes a cell.
+pub const MAX_LINE_BYTES: usize = 4 << 20;
+/// Bytes of text handled between two looks at the meter.
+pub const PIECE_BYTES: usize = 2048;
+
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub number: u64,
+    pub text: &'a str,
+    /// The text without its trailing blanks.
+    pub trimmed: &'a str,
+}
+
+pub struct Lines<'a> {
+    /// `None` once all is decoded.
+    input: Option<&'a [u8]>,
+    decoder: Decoder,
+    piece: String,
+    used: usize,
+    line: String,
+    ended_lines: u64,
+    follows_carriage_return: bool,
+}
+
+impl<'a> Lines<'a> {
+    /// Reads UTF-8, or what a byte-order mark says. Malformed bytes become U+FFFD, which a title may hold.
+    pub fn new(input: &'a [u8]) -> Self {
+        Self {
+            input: Some(input),
+            decoder: UTF_8.new_decoder(),
+            piece: String::with_capacity(PIECE_BYTES),
+            used: 0,
+            line: String::new(),
+            ended_lines: 0,
+            follows_carriage_return: false,
+        }
+    }
+
+    /// The next line that is not empty. LF, CRLF and CR each end one.
+    pub async fn next(&mut self, meter: &mut Meter) -> Result<Option<Line<'_>>, MapError> {
+        self.line.clear();
+        let mut trimmed_length = 0;
+        while self.used < self.piece.len() || self.decode_piece() {
+            if self.line.is_empty() {
+                meter.charge(self.pass_line_ends() / 16);
+            }
+            let rest = &self.piece[self.used..];
+            let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes());
+            let part = &rest[..end.unwrap_or(rest.len())];
+            if self.line.len() + part.len() > MAX_LINE_BYTES {
+                return Err(LineFault::TooLong.at(self.ended_lines + 1));
+            }
+            let kept = part.trim_end_matches(is_blank).len();
+            if kept > 0 {
+                trimmed_length = self.line.len() + kept;
+            }
+            self.line.push_str(part);
+            self.used += part.len();
+            self.follows_carriage_return &= part.is_empty();
+            meter.pace(1 + part.len() / 16).await;
+            if end.is_some() {
+                break;
+            }
+        }
+        let line = Line { number: self.ended_lines + 1, text: &self.line, trimmed: &self.line[..trimmed_length] };
+        Ok(Some(line).filter(|line| !line.text.is_empty()))
+    }
+
+    /// Returns how many bytes it passed.
+    fn pass_line_ends(&mut self) -> usize {
+        let start = self.used;
+        while let Some(&byte @ (b'\n' | b'\r')) = self.piece.as_bytes().get(self.used) {
+            self.ended_lines += u64::from(byte == b'\r' || !self.follows_carriage_return);
+            self.follows_carriage_return = byte == b'\r';
+            self.used += 1;
+        }
+        self.used - start
+    }
+
+    fn decode_piece(&mut self) -> bool {
+        let Some(input) = self.input else { return false };
+        self.piece.clear();
+        self.used = 0;
+        let (result, read, _) = self.decoder.decode_to_string(input, &mut self.piece, true);
+        self.input = (result == CoderResult::OutputFull).then(|| &input[read..]);
+        true
+    }
+}
+
+/// White space, or the end-of-file mark of DOS tools.
+pub fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\x1a'
+}
+
+/// The text in stretches short enough to handle between two looks at the meter.
+pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let piece;
+        (piece, text) = text.split_at(text.floor_char_boundary(PIECE_BYTES));
+        Some(piece).filter(|piece| !piece.is_empty())
+    })
+}

@@ -1,0 +1,47 @@
+//! Masks and Moving AI maps. docs/formats.md gives the rules.
+//!
+//! A text is gone through three times and never held decoded: its [`head`] shows how it is written,
+//! a survey of all its lines gives its [`shape`], and only then is a grid allocated and filled.
+
+mod characters;
+mod fields;
+mod head;
+mod integers;
+mod labels;
+mod lines;
+mod moving_ai;
+mod shape;
+
+pub(super) use lines::MAX_LINE_BYTES;
+
+use super::Options;
+use crate::MapError;
+use crate::grid::Grid;
+use crate::meter::Meter;
+use head::Head;
+
+/// Reads a mask or a Moving AI map.
+pub async fn read_text(bytes: &[u8], options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
+    let head = Head::read(bytes, &options.legend, meter).await?;
+    if let Some(format) = head.foreign_format() {
+        return Err(MapError::NeedsConversion(format));
+    }
+    match moving_ai::Header::find(&head.lines)? {
+        Some(header) => moving_ai::read(bytes, &header, options, meter).await,
+        None => read_mask(bytes, &head, options, meter).await,
+    }
+}
+
+/// Reads a mask that a program gave as a list of rows, so none of them is a title.
+pub async fn read_rows(bytes: &[u8], options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
+    let mut head = Head::read(bytes, &options.legend, meter).await?;
+    head.lines.clear();
+    read_mask(bytes, &head, options, meter).await
+}
+
+async fn read_mask(bytes: &[u8], head: &Head, options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
+    match head.separator {
+        Some(separator) => integers::read(bytes, head, separator, options, meter).await,
+        None => characters::read(bytes, head, options, meter).await,
+    }
+}
