@@ -69,6 +69,7 @@ if [ -n "$components" ]; then
     has_rust || fail "rustup selects an older Rust here. Run 'rustup override set stable', then make again."
     announced rustup component add $components
 fi
+has_rust || fail "this Rust is older than 1.$rust_minor. Enable Debian's security updates, or use https://rustup.rs."
 if [ "$purpose" = test ] && ! has_efmt; then
     announced cargo install efmt --version $efmt_version --locked
 fi
