@@ -2,12 +2,21 @@
 //!
 //! Anything that can take long is an `async fn` with a [`meter::Meter`]; see [`meter`].
 
+pub mod draw;
 mod error;
+pub mod field;
 pub mod format;
+pub mod geometry;
 pub mod grid;
 pub mod limits;
+pub mod map;
 pub mod memory;
 pub mod meter;
+pub mod path;
+mod scratch;
+pub mod search;
 pub mod shard;
+pub mod shared;
+pub mod view;
 
 pub use error::MapError;

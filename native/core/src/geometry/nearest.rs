@@ -1,0 +1,113 @@
+//! The open cells nearest to a place, by straight-line distance.
+
+use crate::grid::bits::ones;
+use crate::grid::{Cell, Layout, Pos, Rect};
+use crate::meter::{Meter, Stop};
+use crate::view::{Tiles, View, words_of};
+
+/// What distances are measured to: along each axis, the positions that are at no distance at all.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    x: (i64, i64),
+    z: (i64, i64),
+}
+
+impl Aim {
+    /// Measures from the nearest of the `size` by `size` cells that a position covers.
+    #[inline]
+    pub fn new(layout: &Layout, cell: Cell, size: u64) -> Self {
+        let (x, z) = layout.offset(cell.in_32_bits());
+        let extra = size.min(1 << 20) as i64 - 1;
+        Self { x: (x - extra, x), z: (z - extra, z) }
+    }
+
+    #[inline]
+    pub fn squared_distance(self, pos: Pos) -> u128 {
+        let squared_gap = |(low, high): (i64, i64), at: i32| {
+            let at = i64::from(at);
+            u128::from((low - at).max(at - high).max(0) as u64).pow(2)
+        };
+        squared_gap(self.x, pos.x) + squared_gap(self.z, pos.z)
+    }
+
+    /// A cell of `area` that is as near as any.
+    pub fn closest_in(self, area: Rect) -> Pos {
+        let narrow = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+        area.nearest(Pos::new(narrow(self.x.1), narrow(self.z.1)))
+    }
+
+    /// The bits of a word that may be its nearest: those at no distance along X, and one on each side.
+    fn contenders(self, first_x: i32, word: u64) -> u64 {
+        let bits_from = |x: i64| u64::MAX.unbounded_shl((x - i64::from(first_x)).clamp(0, 64) as u32);
+        let (west, east) = (word & !bits_from(self.x.0), word & bits_from(self.x.1 + 1));
+        word & !(west | east) | (1_u64 << 63).unbounded_shr(west.leading_zeros()) | east & east.wrapping_neg()
+    }
+}
+
+/// The nearest cells found so far, which are all equally near.
+pub(crate) struct Nearest {
+    pub squared_distance: u128,
+    pub cells: Vec<Pos>,
+}
+
+impl Nearest {
+    /// Takes no cell farther than this.
+    pub fn within(squared_distance: u128) -> Self {
+        Self { squared_distance, cells: Vec::new() }
+    }
+
+    /// Looks through `area`, outward from the aim. `accept` gets the first cell of a tile-wide word
+    /// and its open cells, and returns those that count.
+    pub async fn gather(
+        &mut self,
+        view: &mut View<'_>,
+        area: Rect,
+        aim: Aim,
+        mut accept: impl FnMut(&View, Pos, u64) -> u64,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let centre = aim.closest_in(area);
+        let known = (self.squared_distance, self.cells.len());
+        for square in widening_squares(centre, area) {
+            // A wider square finds the last one's cells again.
+            self.cells.truncate(if self.squared_distance == known.0 { known.1 } else { 0 });
+            for (first, inside) in words_of(square) {
+                let stretch = Rect { min: first, max: first.moved(63, 0) };
+                if aim.squared_distance(aim.closest_in(stretch)) <= self.squared_distance {
+                    let open = view.bits_at(first).row(first.z) & inside;
+                    for bit in ones(aim.contenders(first.x, accept(view, first, open))) {
+                        self.offer(first.moved(bit as i32, 0), aim, meter);
+                    }
+                    view.settle(meter);
+                }
+                meter.spend(1).await?;
+            }
+            let Rect { min, max } = square.grown(1);
+            let just_outside = [(min.x, centre.z), (max.x, centre.z), (centre.x, min.z), (centre.x, max.z)];
+            let mut just_outside = just_outside.into_iter().map(|(x, z)| Pos::new(x, z));
+            if just_outside.all(|pos| !area.contains(pos) || aim.squared_distance(pos) > self.squared_distance) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn offer(&mut self, pos: Pos, aim: Aim, meter: &mut Meter) {
+        let squared_distance = aim.squared_distance(pos);
+        if squared_distance < self.squared_distance {
+            self.squared_distance = squared_distance;
+            self.cells.clear();
+        }
+        if squared_distance == self.squared_distance {
+            meter.claim(size_of::<Pos>() * usize::from(self.cells.len() == self.cells.capacity()) * self.cells.len());
+            self.cells.push(pos);
+        }
+    }
+}
+
+/// Ever larger parts of `area` around `centre`, ending with all of it. Each is so much larger than
+/// the last that going over the last again costs little.
+pub(crate) fn widening_squares(centre: Pos, area: Rect) -> impl Iterator<Item = Rect> {
+    let square = move |radius| Rect::from(centre).grown(radius).intersection(area).unwrap_or(area);
+    std::iter::successors(Some(2), move |&radius| (square(radius) != area).then_some(radius * 4)).map(square)
+}

@@ -1,0 +1,65 @@
+//! The one place that picks the search for a query.
+
+use super::pocket::Pockets;
+use super::query::Why;
+use super::start::Start;
+use super::target::Target;
+use super::{a_star, jump, straight};
+use crate::grid::Pos;
+use crate::map::Map;
+use crate::meter::{Meter, Stop};
+use crate::path::Route;
+use crate::view::View;
+
+/// A search whose goal is in a region that its start reaches.
+pub(crate) struct Problem<'a> {
+    pub map: &'a Map,
+    pub start: &'a Start,
+    pub target: &'a Target<'a>,
+    /// With the tolerance for rounding already added.
+    pub max_cost: f64,
+}
+
+pub(crate) enum Attempt {
+    /// A cheapest route.
+    Found(Route),
+    /// There is certainly none.
+    Failed(Why),
+    /// Gave up, with the route that got closest.
+    Stopped(Stop, Route),
+}
+
+impl Attempt {
+    /// For a search that has run out of cells.
+    pub fn exhausted(was_limited_by_cost: bool) -> Self {
+        Self::Failed(if was_limited_by_cost { Why::TooFar } else { Why::Unreachable })
+    }
+}
+
+#[inline]
+pub(super) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut Meter) -> Attempt {
+    let Problem { start, target, max_cost, .. } = *problem;
+    let (closest, distance) = target.closest(start.pos, view.grid().movement());
+    if distance * view.grid().cheapest() > max_cost {
+        return Attempt::Failed(Why::TooFar);
+    }
+    if (start.is_open || closest != start.pos) && target.contains(closest, meter) {
+        match straight::find(view, start.pos, closest, meter).await {
+            Ok(Some(route)) => return Attempt::Found(route),
+            Ok(None) => {}
+            Err(stop) => return Attempt::Stopped(stop, Route::at(start.pos)),
+        }
+    }
+    if !view.is_bare() {
+        let centre =
+            Pos::new(target.hull.min.x.midpoint(target.hull.max.x), target.hull.min.z.midpoint(target.hull.max.z));
+        if Pockets::around(centre).enclose(view, target.zones(), start.pos, meter) {
+            return Attempt::Failed(Why::Unreachable);
+        }
+    }
+    if problem.map.grid.is_uniform() && !target.is_scattered() {
+        jump::find(view, problem, meter).await
+    } else {
+        a_star::find(view, problem, meter).await
+    }
+}

@@ -1,0 +1,204 @@
+//! The cell-by-cell search for any costs: A* with an estimate, Dijkstra's without.
+
+use super::frontier::Frontier;
+use super::pages::{BLOCKED, Node, Page, Pages};
+use super::start::Start;
+use crate::grid::bits::within;
+use crate::grid::{Code, Direction, Pos};
+use crate::meter::{Meter, Stop};
+use crate::path::Route;
+use crate::scratch::{Pool, Scratch};
+use crate::view::{Tiles, View};
+
+// A mark's low three bits are the direction of the step by which the wave entered the cell.
+const SOURCE: u8 = 1 << 3;
+const CLOSED: u8 = 1 << 4;
+
+/// A way must be cheaper by more than rounding to count as better.
+const MARGIN: f64 = 1.0 + 1e-13;
+
+/// Steers a wave, and hears of each cell as its cost becomes final.
+pub(crate) trait Guide {
+    /// Whether walkers will move against the wave, toward its sources.
+    const IS_BACKWARD: bool = false;
+    /// Whether cells must be visited cheapest first, and not merely at their final cost.
+    const NEEDS_ORDER: bool = true;
+    /// Whether [`Self::estimate`] is ever more than zero.
+    const ESTIMATES: bool = false;
+
+    /// No more than the cost that is left from `pos`, and falls by no more than a step costs.
+    fn estimate(&self, _pos: Pos) -> f64 {
+        0.0
+    }
+
+    /// Returns whether the wave is to stop here. It can be spread on afterwards.
+    fn visit(&mut self, node: Node, pos: Pos, cost: f64, meter: &mut Meter) -> bool;
+}
+
+/// Each cell's extra is the code of its cost.
+#[derive(Default)]
+pub(crate) struct Wave {
+    pub pages: Pages<Code>,
+    frontier: Frontier,
+    max_cost: f64,
+    /// Whether `max_cost` has kept the wave from any cell.
+    pub was_limited: bool,
+}
+
+impl Scratch for Wave {
+    fn pool() -> &'static Pool<Self> {
+        static POOL: Pool<Wave> = Pool::new();
+        &POOL
+    }
+
+    fn bytes(&self) -> usize {
+        self.pages.bytes() + self.frontier.bytes()
+    }
+
+    fn reset(&mut self) {
+        self.pages.reset();
+        self.frontier.reset();
+    }
+}
+
+impl Wave {
+    /// Readies the wave for sources whose estimate is `least`.
+    pub fn begin<G: Guide>(&mut self, view: &View, least: f64, max_cost: f64) {
+        let grid = view.grid();
+        let dearest_rise = grid.dearest() + if G::ESTIMATES { grid.cheapest() } else { 0.0 };
+        let slack = if G::NEEDS_ORDER { 0.0 } else { grid.cheapest() };
+        self.frontier.start(least, dearest_rise * grid.movement().diagonal_cost, slack);
+        (self.max_cost, self.was_limited) = (max_cost, false);
+    }
+
+    /// Starts the wave at an open cell.
+    pub fn add_source(&mut self, view: &mut View, pos: Pos, estimate: f64, meter: &mut Meter) -> Node {
+        let node = self.pages.node(pos, &mut |page| fill(page, view, meter));
+        let page = self.pages.page_mut(node);
+        if std::mem::replace(&mut page.marks[node.place()], SOURCE) != SOURCE {
+            page.costs[node.place()] = 0.0;
+            self.frontier.push(estimate, 0, node);
+            meter.claim(32);
+        }
+        node
+    }
+
+    /// Begins the wave at a start that may be blocked, and is then not visited. Gives its node.
+    pub fn begin_at<G: Guide>(
+        &mut self,
+        view: &mut View,
+        start: &Start,
+        guide: &G,
+        max_cost: f64,
+        meter: &mut Meter,
+    ) -> Node {
+        let estimate = guide.estimate(start.pos);
+        self.begin::<G>(view, estimate, max_cost);
+        if start.is_open {
+            return self.add_source(view, start.pos, estimate, meter);
+        }
+        let node = self.pages.node(start.pos, &mut |page| fill(page, view, meter));
+        self.pages.page_mut(node).marks[node.place()] = SOURCE;
+        self.expand(view, guide, node, 0.0, meter);
+        node
+    }
+
+    /// Spreads until the guide stops it, and gives that node; or until it can go no further.
+    pub async fn spread(
+        &mut self,
+        view: &mut View<'_>,
+        guide: &mut impl Guide,
+        meter: &mut Meter,
+    ) -> Result<Option<Node>, Stop> {
+        loop {
+            if let Some(outcome) = self.spread_until_checkpoint(view, guide, meter) {
+                return Ok(outcome);
+            }
+            meter.checkpoint().await?;
+        }
+    }
+
+    #[expect(clippy::option_option, reason = "the outer one is whether the wave has ended")]
+    fn spread_until_checkpoint(
+        &mut self,
+        view: &mut View,
+        guide: &mut impl Guide,
+        meter: &mut Meter,
+    ) -> Option<Option<Node>> {
+        while !meter.is_due() {
+            let Some(node) = self.frontier.pop() else { return Some(None) };
+            let page = self.pages.page_mut(node);
+            if page.marks[node.place()] & CLOSED != 0 {
+                continue;
+            }
+            page.marks[node.place()] |= CLOSED;
+            let cost = page.costs[node.place()];
+            self.expand(view, guide, node, cost, meter);
+            meter.charge(1);
+            if guide.visit(node, self.pages.pos(node), cost, meter) {
+                return Some(Some(node));
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn expand<G: Guide>(&mut self, view: &mut View, guide: &G, node: Node, cost: f64, meter: &mut Meter) {
+        let neighbours = self.pages.around(node, &mut |page| fill(page, view, meter));
+        let (grid, pos) = (view.grid(), self.pages.pos(node));
+        let (movement, terrain_costs) = (grid.movement(), grid.palette().costs());
+        let terrain_cost = |node: Node| terrain_costs[usize::from(self.pages.page(node).extra[node.place()])];
+        let cost_here = terrain_cost(node);
+        let (mut offered, mut open, mut cheaper) = ([0.0; 8], 0, 0);
+        for way in Direction::all() {
+            let next = neighbours[way.index()];
+            let offer = cost + movement.step_length(way) * if G::IS_BACKWARD { cost_here } else { terrain_cost(next) };
+            let known = self.pages.cost(next);
+            offered[way.index()] = offer;
+            open |= u8::from(known > BLOCKED) << way.index();
+            cheaper |= u8::from(offer * MARGIN < known) << way.index();
+        }
+        for way in Direction::among(cheaper & movement.diagonal.legal_steps(open)) {
+            let (next, offer, rest) = (neighbours[way.index()], offered[way.index()], guide.estimate(pos.step(way)));
+            if offer + rest > self.max_cost {
+                self.was_limited = true;
+                continue;
+            }
+            let page = self.pages.page_mut(next);
+            (page.costs[next.place()], page.marks[next.place()]) = (offer, way.index() as u8);
+            // Totals that differ only by rounding must tie, so that the one nearer the goal goes first.
+            let total = if G::ESTIMATES { f64::from_bits((offer + rest).to_bits() & !0x3ff) } else { offer };
+            self.frontier.push(total, (rest as f32).to_bits(), next);
+        }
+    }
+
+    /// The cheapest known way from a source to `end`.
+    pub async fn route_to(&self, end: Node, meter: &mut Meter) -> Route {
+        let mut route = Route::at(self.pages.pos(end));
+        route.cost = self.pages.cost(end).max(0.0);
+        let mut node = end;
+        while let Some(back) = way_to_source(&self.pages, node) {
+            node = self.pages.step(node, back);
+            route.extend_to(self.pages.pos(node));
+            if route.steps().is_multiple_of(8) {
+                meter.pace(1).await;
+            }
+        }
+        route.reversed()
+    }
+}
+
+/// The step back toward the source from a cell that a wave has reached, unless it is the source.
+#[inline]
+pub(crate) fn way_to_source(pages: &Pages<Code>, node: Node) -> Option<Direction> {
+    let mark = pages.mark(node);
+    (mark & SOURCE == 0).then(|| Direction::from_index(mark.into()).reversed())
+}
+
+fn fill(page: &mut Page<Code>, view: &mut View, meter: &mut Meter) {
+    let (bits, shift) = (view.bits_at(page.corner), within(page.corner.x));
+    page.open_cells(|z| (bits.row(z) >> shift) as u16);
+    meter.charge(3 + view.read_costs(page.corner, &mut page.extra));
+    meter.claim(Pages::<Code>::PAGE_BYTES);
+    view.settle(meter);
+}

@@ -1,0 +1,218 @@
+//! A grid as one walker sees it: a cell is open if the walker can stand there.
+
+mod grow;
+mod overlay;
+
+use crate::grid::bits::{Bits, SIDE, within};
+use crate::grid::{Cell, Code, Direction, Grid, Layout, Pos, Rect};
+use crate::meter::{Meter, Stop};
+use crate::scratch::{Lease, Scratch};
+use overlay::Overlay;
+
+/// Up to this size, tiles are worked out as a search reaches them. A larger walker's grid is
+/// built whole beforehand, because each of its tiles would depend on too many others.
+const LARGEST_LAZY_SIZE: u64 = 16;
+
+#[derive(Clone, Debug)]
+pub struct Walker {
+    /// It covers this many cells on each axis, from its position up. At least 1.
+    pub size: u64,
+    /// Cells that are blocked for this walker.
+    pub avoid: Vec<Cell>,
+}
+
+impl Default for Walker {
+    fn default() -> Self {
+        Self { size: 1, avoid: Vec::new() }
+    }
+}
+
+impl Drop for Walker {
+    fn drop(&mut self) {
+        let bytes = size_of_val(&*self.avoid);
+        crate::memory::discard(std::mem::take(&mut self.avoid), bytes);
+    }
+}
+
+/// Where open cells are read from. Hot loops are compiled once for a bare grid and once for a view.
+pub(crate) trait Tiles {
+    fn layout(&self) -> &Layout;
+
+    /// The tile at a [`Layout::tile_index`].
+    fn bits(&mut self, index: usize) -> &Bits;
+
+    /// Charges for the tiles that were worked out since the last call.
+    fn settle(&mut self, _meter: &mut Meter) {}
+
+    #[inline]
+    fn bits_at(&mut self, pos: Pos) -> &Bits {
+        self.bits(self.layout().tile_index(pos))
+    }
+
+    #[inline]
+    fn is_open(&mut self, pos: Pos) -> bool {
+        self.bits_at(pos).is_open(pos.x, pos.z)
+    }
+
+    /// The open neighbours of any cell, as a mask of [`Direction::bit`].
+    fn open_around(&mut self, pos: Pos) -> u8 {
+        Direction::all().filter(|&way| self.is_open(pos.step(way))).fold(0, |mask, way| mask | way.bit())
+    }
+}
+
+impl Tiles for &Grid {
+    #[inline]
+    fn layout(&self) -> &Layout {
+        Grid::layout(self)
+    }
+
+    #[inline]
+    fn bits(&mut self, index: usize) -> &Bits {
+        &self.tile(index).bits
+    }
+}
+
+pub(crate) struct View<'g> {
+    base: &'g Grid,
+    /// The whole view of a very large walker, on which it then moves like a small one.
+    grown: Option<Box<Grid>>,
+    overlay: Option<Lease<Overlay>>,
+    /// The size that `overlay` accounts for.
+    size: i32,
+}
+
+impl<'g> View<'g> {
+    /// As a one-cell walker with nothing to avoid sees it.
+    #[inline]
+    pub fn plain(grid: &'g Grid) -> Self {
+        Self { base: grid, grown: None, overlay: None, size: 1 }
+    }
+
+    /// The cells that the walker covers at `start` are never avoided.
+    #[inline]
+    pub async fn new(grid: &'g Grid, walker: &Walker, start: Option<Cell>, meter: &mut Meter) -> Result<Self, Stop> {
+        let mut view = Self::plain(grid);
+        if walker.size == 1 && walker.avoid.is_empty() {
+            return Ok(view);
+        }
+        let layout = grid.layout();
+        let exempt = start.and_then(|start| layout.square(start, 0, walker.size - 1));
+        let avoided = |cell: &Cell| layout.locate(*cell).filter(|&pos| !exempt.is_some_and(|area| area.contains(pos)));
+        if walker.size > LARGEST_LAZY_SIZE {
+            let growing = grow::grown(grid, walker.size, walker.avoid.iter().map(avoided), meter);
+            view.grown = Some(Box::new(Box::pin(growing).await?));
+            return Ok(view);
+        }
+        let mut overlay = Lease::<Overlay>::new();
+        overlay.cover(layout);
+        for cell in &walker.avoid {
+            if let Some(pos) = avoided(cell) {
+                overlay.block(grid, pos);
+                overlay.settle(meter);
+            }
+            meter.spend(1).await?;
+        }
+        view.size = walker.size as i32;
+        view.overlay = Some(overlay);
+        Ok(view)
+    }
+
+    /// The grid under the view. It has at least the view's open cells, and no dearer costs.
+    #[inline]
+    pub fn grid(&self) -> &Grid {
+        self.grown.as_deref().unwrap_or(self.base)
+    }
+
+    /// Whether the view is exactly [`Self::grid`], whose regions then tell the whole truth.
+    #[inline]
+    pub fn is_bare(&self) -> bool {
+        self.overlay.is_none()
+    }
+
+    /// The 64 cells from `first` eastward, which may lie partly off the map.
+    pub fn word_from(&mut self, first: Pos) -> u64 {
+        if !(0..self.layout().height).contains(&first.z) {
+            return 0;
+        }
+        let west = self.bits_at(first).row(first.z);
+        let east = self.bits_at(first.moved(SIDE as i32, 0)).row(first.z);
+        ((u128::from(east) << SIDE | u128::from(west)) >> within(first.x)) as u64
+    }
+
+    /// What the walker pays to enter an open cell: the dearest cell that it covers.
+    #[inline]
+    pub fn cost(&self, pos: Pos) -> f64 {
+        let grid = self.grid();
+        if grid.is_uniform() {
+            return grid.cheapest();
+        }
+        let covered = (0..self.size).flat_map(|dz| (0..self.size).map(move |dx| pos.moved(dx, dz)));
+        covered.map(|pos| grid.cost(pos)).fold(0.0, f64::max)
+    }
+
+    /// Work units in [`Self::cost`].
+    pub fn cost_work(&self) -> usize {
+        if self.grid().is_uniform() { 0 } else { (self.size * self.size) as usize / 8 }
+    }
+
+    /// The codes of [`Self::cost`] for a 16×16 block that is aligned to 16. Returns the work.
+    pub fn read_costs(&self, corner: Pos, codes: &mut [Code; 256]) -> usize {
+        let grid = self.grid();
+        let rows = codes.as_chunks_mut::<16>().0;
+        if self.size == 1 {
+            let tile = grid.tile_at(corner);
+            for (z, row) in (corner.z..).zip(rows) {
+                *row = tile.cost_row(z).map_or([0; 16], |codes| codes.as_chunks().0[within(corner.x) / 16]);
+            }
+            return 1;
+        }
+        let costs = grid.palette().costs();
+        let dearer = |a: Code, b: Code| if costs[usize::from(a)] >= costs[usize::from(b)] { a } else { b };
+        let size = self.size as usize;
+        let mut widened = [[0; 16]; 16 + LARGEST_LAZY_SIZE as usize];
+        for (z, row) in (corner.z..).zip(&mut widened[..15 + size]) {
+            let cells: [Code; 32] = std::array::from_fn(|x| grid.code(Pos::new(corner.x + x as i32, z)));
+            *row = std::array::from_fn(|x| cells[x..x + size].iter().copied().fold(cells[x], dearer));
+        }
+        for (z, row) in rows.iter_mut().enumerate() {
+            *row = std::array::from_fn(|x| widened[z..z + size].iter().map(|row| row[x]).fold(widened[z][x], dearer));
+        }
+        16 * size
+    }
+}
+
+impl Tiles for View<'_> {
+    #[inline]
+    fn layout(&self) -> &Layout {
+        self.base.layout()
+    }
+
+    #[inline]
+    fn bits(&mut self, index: usize) -> &Bits {
+        match &mut self.overlay {
+            Some(overlay) => overlay.bits(self.base, self.size, index),
+            None => &self.grown.as_deref().unwrap_or(self.base).tile(index).bits,
+        }
+    }
+
+    #[inline]
+    fn settle(&mut self, meter: &mut Meter) {
+        if let Some(overlay) = &mut self.overlay {
+            overlay.settle(meter);
+        }
+    }
+}
+
+/// The tile-wide words that hold `area`, row by row: each one's first cell, and which bits are inside.
+pub(crate) fn words_of(area: Rect) -> impl Iterator<Item = (Pos, u64)> {
+    (area.min.z..=area.max.z).flat_map(move |z| {
+        (area.min.x & !63..=area.max.x).step_by(SIDE).map(move |x| {
+            let inside = u64::MAX << (area.min.x - x).max(0) & u64::MAX >> (x + 63 - area.max.x).max(0);
+            (Pos::new(x, z), inside)
+        })
+    })
+}
+
+pub(crate) fn idle_scratch_bytes() -> usize {
+    Overlay::pool().idle_bytes()
+}
