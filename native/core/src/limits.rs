@@ -6,6 +6,8 @@ use std::ops::RangeInclusive;
 pub const MAX_SIDE: u64 = 65_535;
 /// Cells in a grid.
 pub const MAX_CELLS: u64 = 1 << 26;
+/// Bytes in a map file.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Distinct terrain costs in a grid, floor aside.
 pub const MAX_COSTS: usize = 250;
 /// Cells in one answer.

@@ -53,15 +53,14 @@ pub enum SnapshotFault {
 /// A format that only the `lib_path` command reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ForeignFormat {
-    Tmx,
-    TiledJson,
+    Tiled,
     Png,
 }
 
 impl fmt::Display for ForeignFormat {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
-            Self::Tmx | Self::TiledJson => "a Tiled map",
+            Self::Tiled => "a Tiled map",
             Self::Png => "a PNG image",
         })
     }

@@ -59,8 +59,8 @@ impl Head {
             meter.pace(4 + sample.len()).await;
         }
         if separators.len() >= character_lines {
-            let votes = |candidate: &u8| separators.iter().filter(|&separator| separator == candidate).count();
-            head.separator = separators.iter().copied().rev().max_by_key(votes);
+            separators.sort_unstable();
+            head.separator = separators.chunk_by(u8::eq).max_by_key(|votes| votes.len()).map(|votes| votes[0]);
         }
         head.has_trailing_separators &= character_lines == 0;
         Ok(head)
@@ -69,13 +69,13 @@ impl Head {
     pub fn foreign_format(&self) -> Option<ForeignFormat> {
         let (first, rest) = self.lines.split_first()?;
         if ["<?xml", "<map ", "<!DOCTYPE map"].iter().any(|start| first.text.starts_with(start)) {
-            return Some(ForeignFormat::Tmx);
+            return Some(ForeignFormat::Tiled);
         }
         let mut key = first.text.strip_prefix('{')?.trim_start();
         if key.is_empty() {
             key = &rest.first()?.text;
         }
-        (key.starts_with('"') && key.contains(':')).then_some(ForeignFormat::TiledJson)
+        (key.starts_with('"') && key.contains(':')).then_some(ForeignFormat::Tiled)
     }
 }
 

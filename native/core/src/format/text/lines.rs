@@ -26,7 +26,7 @@ pub struct Lines<'a> {
     piece: String,
     used: usize,
     line: String,
-    ended_lines: u64,
+    line_ends: u64,
     follows_carriage_return: bool,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Lines<'a> {
             piece: String::with_capacity(PIECE_BYTES),
             used: 0,
             line: String::new(),
-            ended_lines: 0,
+            line_ends: 0,
             follows_carriage_return: false,
         }
     }
@@ -56,7 +56,7 @@ impl<'a> Lines<'a> {
             let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes());
             let part = &rest[..end.unwrap_or(rest.len())];
             if self.line.len() + part.len() > MAX_LINE_BYTES {
-                return Err(LineFault::TooLong.at(self.ended_lines + 1));
+                return Err(LineFault::TooLong.at(self.line_ends + 1));
             }
             let kept = part.trim_end_matches(is_blank).len();
             if kept > 0 {
@@ -70,7 +70,7 @@ impl<'a> Lines<'a> {
                 break;
             }
         }
-        let line = Line { number: self.ended_lines + 1, text: &self.line, trimmed: &self.line[..trimmed_length] };
+        let line = Line { number: self.line_ends + 1, text: &self.line, trimmed: &self.line[..trimmed_length] };
         Ok(Some(line).filter(|line| !line.text.is_empty()))
     }
 
@@ -78,7 +78,7 @@ impl<'a> Lines<'a> {
     fn pass_line_ends(&mut self) -> usize {
         let start = self.used;
         while let Some(&byte @ (b'\n' | b'\r')) = self.piece.as_bytes().get(self.used) {
-            self.ended_lines += u64::from(byte == b'\r' || !self.follows_carriage_return);
+            self.line_ends += u64::from(byte == b'\r' || !self.follows_carriage_return);
             self.follows_carriage_return = byte == b'\r';
             self.used += 1;
         }

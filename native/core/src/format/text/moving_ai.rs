@@ -19,10 +19,9 @@ impl Header {
     pub fn find(lines: &[HeadLine]) -> Result<Option<Self>, MapError> {
         let entries = lines.iter().skip_while(|line| line.is_prose && Entry::of(line).is_none());
         let entries: Vec<_> = entries.map_while(|line| Some((line.number, Entry::of(line)?))).collect();
-        let last_line = match entries[..] {
-            [(line, Entry::Type { is_octile: true })] | [_, .., (line, _)] => line,
-            // One such line alone is a mask's title.
-            _ => return Ok(None),
+        // Any other such line alone is a mask's title.
+        let ([(last_line, Entry::Type { is_octile: true })] | [_, .., (last_line, _)]) = entries[..] else {
+            return Ok(None);
         };
         let (mut width, mut height) = (None, None);
         for (line, entry) in entries {

@@ -1,0 +1,6 @@
+//! A module for each subcommand.
+
+pub mod convert;
+pub mod find;
+pub mod info;
+pub mod render;

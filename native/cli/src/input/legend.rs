@@ -1,0 +1,52 @@
+//! `--legend KEY=TERRAIN`.
+
+use anyhow::{Context, Result, ensure};
+use lib_path_core::format::{Legend, Value};
+use lib_path_core::grid::Terrain;
+use lib_path_core::limits::COST_RANGE;
+
+pub const DEFAULT: &str = "default";
+
+/// The key is a mask's value, a colour or a property's value, as the map turns out to need.
+#[derive(Clone)]
+pub struct Entry {
+    pub key: String,
+    pub terrain: Terrain,
+}
+
+pub fn entry(text: &str) -> Result<Entry> {
+    let (key, meaning) = text.rsplit_once('=').filter(|(key, _)| !key.is_empty()).context("write it as KEY=TERRAIN")?;
+    Ok(Entry { key: key.to_owned(), terrain: terrain(meaning)? })
+}
+
+pub fn terrain(text: &str) -> Result<Terrain> {
+    Ok(match text.trim().to_lowercase().as_str() {
+        "floor" => Terrain::FLOOR,
+        "wall" => Terrain::Wall,
+        "pit" => Terrain::Pit,
+        number => {
+            let cost = number.parse().ok().with_context(|| format!("{text:?} is not floor, wall, pit or a cost"))?;
+            ensure!(
+                COST_RANGE.contains(&cost),
+                "a cost is from {} to {}, not {text}",
+                COST_RANGE.start(),
+                COST_RANGE.end()
+            );
+            Terrain::Ground(cost)
+        }
+    })
+}
+
+/// The last entry for the key, in any letter case.
+pub fn look_up(entries: &[Entry], key: &str) -> Option<Terrain> {
+    entries.iter().rfind(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| entry.terrain)
+}
+
+/// The entries that a mask can use.
+pub fn for_masks(entries: &[Entry]) -> Legend {
+    let value = |key: &str| key.parse().map(Value::Integer).or_else(|_| key.parse().map(Value::Character)).ok();
+    Legend {
+        entries: entries.iter().filter_map(|entry| Some((value(&entry.key)?, entry.terrain))).collect(),
+        default: look_up(entries, DEFAULT),
+    }
+}

@@ -1,0 +1,156 @@
+//! Draws a map as a PNG.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, ensure};
+use lib_path_core::grid::{Cell, Grid, Layout, Pos, Terrain};
+use png::{ColorType, Compression, Encoder};
+
+const MAX_PIXELS: usize = 1 << 28;
+
+type Rgb = [u8; 3];
+/// An index into [`palette`].
+type Colour = u8;
+type Point = (f64, f64);
+
+const FLOOR: Colour = 0;
+const WALL: Colour = 1;
+const PIT: Colour = 2;
+const PATH: Colour = 3;
+const START: Colour = 4;
+const GOAL: Colour = 5;
+const AVOIDED: Colour = 6;
+const FIXED: [Rgb; 7] =
+    [[245, 242, 234], [43, 45, 56], [118, 170, 214], [217, 48, 62], [22, 150, 80], [124, 58, 200], [120, 120, 128]];
+/// Colours in each of the three ranges that follow the fixed ones.
+const SHADES: u8 = 64;
+const CHEAP: Colour = FIXED.len() as Colour;
+const DEAR: Colour = CHEAP + SHADES;
+const REGIONS: Colour = DEAR + SHADES;
+
+pub struct Picture {
+    pub width: usize,
+    pub height: usize,
+    layout: Layout,
+    scale: usize,
+    pixels: Vec<Colour>,
+}
+
+impl Picture {
+    pub fn new(grid: &Grid, scale: Option<u8>, shows_regions: bool) -> Result<Self> {
+        let layout = *grid.layout();
+        let scale = scale.map_or((1024 / layout.width.max(layout.height) as usize).clamp(1, 16), usize::from);
+        let (width, height) = (layout.width as usize * scale, layout.height as usize * scale);
+        ensure!(width * height <= MAX_PIXELS, "a picture of {width} by {height} is too large: lower --scale");
+        let by_code: Vec<_> =
+            (0..grid.palette().costs().len()).map(|code| colour(grid.palette().terrain(code as u8), grid)).collect();
+        let mut by_region = HashMap::new();
+        let mut pixels = Vec::with_capacity(width * height);
+        for z in 0..layout.height {
+            let start = pixels.len();
+            for pos in (0..layout.width).map(|x| Pos::new(x, z)) {
+                let next = REGIONS + (by_region.len() % usize::from(SHADES)) as u8;
+                let colour = match shows_regions.then(|| grid.region(pos)).flatten() {
+                    Some(region) => *by_region.entry(region).or_insert(next),
+                    None => by_code[usize::from(grid.code(pos))],
+                };
+                pixels.extend(std::iter::repeat_n(colour, scale));
+            }
+            (1..scale).for_each(|_| pixels.extend_from_within(start..start + width));
+        }
+        Ok(Self { width, height, layout, scale, pixels })
+    }
+
+    /// A line through the middle of a walker of this size.
+    pub fn draw_path(&mut self, path: &[Cell], size: u64) {
+        let radius = (self.scale as f64 * 0.16).max(self.least_radius());
+        for leg in path.windows(2) {
+            let (from, to) = (self.centre(leg[0], size), self.centre(leg[1], size));
+            let steps = (to.0 - from.0).abs().max((to.1 - from.1).abs()).max(1.0);
+            for part in (0..=steps as usize).map(|step| step as f64 / steps) {
+                self.disc((from.0 + (to.0 - from.0) * part, from.1 + (to.1 - from.1) * part), radius, PATH);
+            }
+        }
+    }
+
+    pub fn mark_ends(&mut self, from: Cell, to: Cell) {
+        let radius = (self.scale as f64 * 0.45).max(3.0 * self.least_radius());
+        self.disc(self.centre(to, 1), radius, GOAL);
+        self.disc(self.centre(from, 1), radius, START);
+    }
+
+    pub fn mark_avoided(&mut self, cells: &[Cell]) {
+        for &cell in cells {
+            self.disc(self.centre(cell, 1), self.scale as f64 * 0.45, AVOIDED);
+        }
+    }
+
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder = Encoder::new(&mut bytes, self.width as u32, self.height as u32);
+        encoder.set_color(ColorType::Indexed);
+        encoder.set_palette(palette().into_flattened());
+        encoder.set_compression(Compression::Balanced);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&self.pixels)?;
+        writer.finish()?;
+        Ok(bytes)
+    }
+
+    /// Keeps a line visible when a large picture is shown whole.
+    fn least_radius(&self) -> f64 {
+        (self.width.max(self.height) as f64 / 900.0).max(0.5)
+    }
+
+    fn centre(&self, cell: Cell, size: u64) -> Point {
+        let (x, z) = self.layout.offset(cell);
+        let along = |cells: i64| (cells as f64 + size as f64 / 2.0) * self.scale as f64;
+        (along(x), along(z))
+    }
+
+    fn disc(&mut self, (centre_x, centre_y): Point, radius: f64, colour: Colour) {
+        let span =
+            |centre: f64, pixels: usize| (centre - radius) as usize..((centre + radius).ceil() as usize).min(pixels);
+        for y in span(centre_y, self.height) {
+            for x in span(centre_x, self.width) {
+                if (x as f64 + 0.5 - centre_x).hypot(y as f64 + 0.5 - centre_y) <= radius {
+                    self.pixels[y * self.width + x] = colour;
+                }
+            }
+        }
+    }
+}
+
+/// A cost's shade is its place between floor and the map's most extreme cost, on a log scale.
+fn colour(terrain: Terrain, grid: &Grid) -> Colour {
+    let shade = |cost: f64, extreme: f64| ((cost.log(extreme) * f64::from(SHADES)) as u8).min(SHADES - 1);
+    match terrain {
+        Terrain::Wall => WALL,
+        Terrain::Pit => PIT,
+        Terrain::Ground(1.0) => FLOOR,
+        Terrain::Ground(cost @ ..1.0) => CHEAP + shade(cost, grid.cheapest()),
+        Terrain::Ground(cost) => DEAR + shade(cost, grid.dearest()),
+    }
+}
+
+fn palette() -> Vec<Rgb> {
+    let ramp = |from: Rgb, to: Rgb| {
+        (0..SHADES).map(move |shade| {
+            let part = f64::from(shade) / f64::from(SHADES - 1);
+            std::array::from_fn(|channel| {
+                (f64::from(from[channel]) * (1.0 - part) + f64::from(to[channel]) * part) as u8
+            })
+        })
+    };
+    // Steps of the golden angle keep each hue far from the last few.
+    let hues = (0..SHADES).map(|region| {
+        [0.0, 120.0, 240.0]
+            .map(|phase| (190.0 + 55.0 * (f64::from(region) * 137.5 + 60.0 - phase).to_radians().cos()) as u8)
+    });
+    FIXED
+        .into_iter()
+        .chain(ramp([222, 238, 208], [160, 212, 150]))
+        .chain(ramp([243, 225, 175], [176, 118, 52]))
+        .chain(hues)
+        .collect()
+}

@@ -1,0 +1,141 @@
+//! The search options that `find` and `render` share.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use lib_path_core::grid::Cell;
+use lib_path_core::map::Map;
+use lib_path_core::meter::{Meter, complete};
+use lib_path_core::path::Format;
+use lib_path_core::search::{self, Goal, Query, Why};
+use lib_path_core::view::Walker;
+
+use crate::values;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Searching")]
+pub struct SearchArgs {
+    /// The walker covers N by N cells
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    pub size: u64,
+    /// A cell that is blocked for this search
+    #[arg(long, value_name = "X,Z", value_parser = values::cell, allow_hyphen_values = true)]
+    pub avoid: Vec<Cell>,
+    /// Stop within N cells of the goal on each axis
+    #[arg(long, value_name = "N", group = "kind_of_goal")]
+    within: Option<u64>,
+    /// Stop in sight of the goal, at most this far from it
+    #[arg(long, value_name = "RANGE", value_parser = values::distance, group = "kind_of_goal")]
+    in_sight: Option<f64>,
+    /// Another goal; the cheapest to reach wins
+    #[arg(long, value_name = "X,Z", value_parser = values::cell, allow_hyphen_values = true, group = "kind_of_goal")]
+    or: Vec<Cell>,
+    /// Walk out of a blocked start
+    #[arg(long)]
+    from_blocked: bool,
+    /// Give up after N units of work
+    #[arg(long, value_name = "N")]
+    budget: Option<u64>,
+    /// Give up if no path costs this or less
+    #[arg(long, value_name = "COST", value_parser = values::distance)]
+    max_cost: Option<f64>,
+    /// Give up after this many milliseconds
+    #[arg(long, value_name = "MS")]
+    timeout: Option<u64>,
+    /// If the goal cannot be reached, go as near as can be
+    #[arg(long)]
+    partial: bool,
+    /// Cut a longer path after N steps
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+    /// Which cells of the path to give
+    #[arg(long, default_value = "cells")]
+    format: PathFormat,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PathFormat {
+    Cells,
+    Turns,
+    Smooth,
+}
+
+impl SearchArgs {
+    pub fn search(&self, map: &Map, from: Cell, to: Cell) -> Outcome {
+        let query = self.query(from, to);
+        let started = Instant::now();
+        let answer = complete(search::path(map, &query, &mut Meter::default()));
+        let time = started.elapsed();
+        match answer {
+            Ok(answer) => {
+                Outcome { cost: Some(answer.path.cost), path: answer.path.into_cells(), why: answer.partial, time }
+            }
+            Err(why) => Outcome { cost: None, path: Vec::new(), why: Some(why), time },
+        }
+    }
+
+    fn query(&self, from: Cell, to: Cell) -> Query {
+        let goal = match (self.within, self.in_sight) {
+            (Some(range), _) => Goal::Within(range, to),
+            (_, Some(range)) => Goal::InSight(range, to),
+            _ if self.or.is_empty() => Goal::Cell(to),
+            _ => Goal::Any([to].into_iter().chain(self.or.iter().copied()).collect()),
+        };
+        Query {
+            from,
+            goal,
+            walker: Walker { size: self.size, avoid: self.avoid.clone() },
+            from_blocked: self.from_blocked,
+            budget: self.budget,
+            max_cost: self.max_cost,
+            timeout: self.timeout.map(Duration::from_millis),
+            partial: self.partial,
+            max_steps: self.max_steps,
+            format: match self.format {
+                PathFormat::Cells => Format::Cells,
+                PathFormat::Turns => Format::Turns,
+                PathFormat::Smooth => Format::Smooth,
+            },
+        }
+    }
+}
+
+pub struct Outcome {
+    /// Empty if there is none.
+    pub path: Vec<Cell>,
+    pub cost: Option<f64>,
+    /// Why there is no path, or no whole one.
+    pub why: Option<Why>,
+    pub time: Duration,
+}
+
+impl Outcome {
+    /// The reason's atom in Erlang, and its meaning.
+    pub fn reason(&self) -> Option<(&'static str, &'static str)> {
+        Some(match self.why? {
+            Why::BlockedStart => ("blocked_start", "the start is blocked or off the map"),
+            Why::BlockedGoal => ("blocked_goal", "the goal is blocked or off the map"),
+            Why::Unreachable => ("unreachable", "nothing joins the start to the goal"),
+            Why::TooFar => ("too_far", "every path costs more than --max-cost"),
+            Why::Budget => ("budget", "the search used up its --budget"),
+            Why::Timeout => ("timeout", "the search ran past its --timeout"),
+            Why::MaxSteps => ("max_steps", "the path is longer than --max-steps"),
+            Why::SystemLimit => ("system_limit", "the path or the search is too large"),
+        })
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (cells, time) = (self.path.len(), self.time);
+        match (self.cost, self.reason()) {
+            (Some(cost), reason) => {
+                let (kind, plural) =
+                    (if reason.is_some() { "partial path" } else { "path" }, if cells == 1 { "" } else { "s" });
+                write!(formatter, "{kind} of {cells} cell{plural}, cost {cost:.3}, in {time:.1?}")?;
+            }
+            (None, _) => write!(formatter, "no path, in {time:.1?}")?,
+        }
+        self.reason().map_or(Ok(()), |(name, meaning)| write!(formatter, ": {meaning} ({name})"))
+    }
+}
