@@ -1,0 +1,185 @@
+%% @doc The drop-in `astar_search/5', and maps by id.
+%%
+%% Nothing needs starting. With no map loaded, a search reads the host's `map' module. Once a map is loaded under its
+%% id, the search runs on that, at full speed.
+-module(lib_path).
+
+-export([astar_search/5, load_map/2, load_map/3, unload_map/1, maps/0, grid/1, stats/0, format_error/1]).
+
+-export_type([cell/0, terrain/0, walker/0, map_id/0, source/0, result/0, load_options/0, stats/0, reason/0]).
+
+-include("lib_path.hrl").
+
+-type cell() :: {X :: integer(), Z :: integer()}.
+%% X is the column and Z the row. Either may be negative.
+
+-type terrain() :: floor | {cost, number()} | wall | pit.
+%% Floor costs 1, and a cost is from 0.01 to 1000. A wall stops walking and sight; a pit stops walking only.
+
+-type walker() :: #{size => pos_integer(), avoid => [cell()]}.
+%% It covers `size' cells on each axis, from its position up. Cells to `avoid' are blocked for this call only, except
+%% for those that it covers at the start.
+
+-type map_id() :: term().
+%% Ids match as `=:=' matches.
+
+-type source() :: lib_path_grid:source() | {grid, lib_path_grid:grid()}.
+
+-type result() :: {[cell(), ...], Cost :: float() | 0} | [].
+
+-type load_options() :: #{
+                          owner => pid(),
+                          origin => cell(),
+                          legend => lib_path_grid:legend(),
+                          diagonal => lib_path_grid:diagonal(),
+                          diagonal_cost => number()
+                         }.
+
+-type stats() :: #{
+                   maps := non_neg_integer(),
+                   grids := non_neg_integer(),
+                   fields := non_neg_integer(),
+                   jobs := non_neg_integer(),
+                   bytes := non_neg_integer(),
+                   scratch_bytes := non_neg_integer(),
+                   idle_scratch_bytes := non_neg_integer(),
+                   searches := non_neg_integer(),
+                   dirty_searches := non_neg_integer(),
+                   host_searches := non_neg_integer()
+                  }.
+
+-type reason() :: lib_path_error:reason().
+%% Why map data was refused. {@link format_error/1} puts it in a sentence.
+
+
+%% @doc Finds a path, and returns the very term that the pure-Erlang `lib_path' returns: the cells from the start to the
+%% goal with their cost, or `[]' if there is no path. The start cell is never checked.
+%%
+%% Raises `{map_not_loaded, MapId}' if no map is loaded under the id and the host has no map module.
+%% ```
+%% 1> lib_path:load_map(town, {rows, ["...", "#..", "..."]}).
+%% ok
+%% 2> lib_path:astar_search(town, 0, 0, 0, 2).
+%% {[{0,0},{1,1},{0,2}],2.828}
+%% '''
+-spec astar_search(map_id(), integer(), integer(), integer(), integer()) -> result().
+astar_search(MapId, StartX, StartZ, EndX, EndZ) when ?IS_CELL(StartX, StartZ), ?IS_CELL(EndX, EndZ) ->
+    case search_loaded_map(MapId, StartX, StartZ, EndX, EndZ) of
+        nil -> in_order(lib_path_host:astar_search(MapId, {StartX, StartZ}, {EndX, EndZ}));
+        Step -> in_order(lib_path_job:finish(Step))
+    end;
+astar_search(_, _, _, _, _) ->
+    error(badarg).
+
+
+-spec search_loaded_map(map_id(), integer(), integer(), integer(), integer()) -> lib_path_job:step(result()) | nil.
+search_loaded_map(MapId, StartX, StartZ, EndX, EndZ) ->
+    case lib_path_registry:is_small(MapId) orelse lib_path_registry:find(MapId) of
+        true -> lib_path_nif:astar_by_id(MapId, StartX, StartZ, EndX, EndZ);
+        nil -> nil;
+        Grid -> lib_path_nif:astar_on_grid(Grid, {StartX, StartZ}, {EndX, EndZ})
+    end.
+
+
+-spec in_order(result()) -> result().
+in_order([]) ->
+    [];
+in_order({Cells, Cost} = Result) ->
+    case lib_path_env:order() of
+        start_to_end -> Result;
+        end_to_start -> {lists:reverse(Cells), Cost}
+    end.
+
+
+%% @doc Loads a map under an id, replacing any that was there. It then no longer follows the host's map module.
+%% ```
+%% 1> lib_path:load_map(town, {rows, ["..#", "..."]}).
+%% ok
+%% '''
+-spec load_map(map_id(), source()) -> ok | {error, reason()}.
+load_map(MapId, Source) -> load_map(MapId, Source, #{}).
+
+
+%% @doc Like {@link load_map/2}, with the options of {@link lib_path_grid:new/2}, and an `owner': a local process at
+%% whose exit the map is unloaded. `{grid, Grid}' shares that grid, so its edits show, and takes only `owner'. After an
+%% error, the map that was loaded is still there.
+%% ```
+%% 1> {ok, Template} = lib_path_grid:new({rows, ["..#", "..."]}).
+%% 2> lib_path:load_map({dungeon, 7}, {grid, lib_path_grid:copy(Template)}, #{owner => self()}).
+%% ok
+%% '''
+-spec load_map(map_id(), source(), load_options()) -> ok | {error, reason()}.
+load_map(MapId, Source, Options) ->
+    Owner = owner(Options),
+    case source_grid(Source, maps:remove(owner, Options)) of
+        {ok, Grid} -> lib_path_registry:load(MapId, Grid, Owner);
+        Error -> Error
+    end.
+
+
+-spec owner(load_options()) -> pid() | nil.
+owner(#{owner := Owner}) when is_pid(Owner), node(Owner) =:= node() -> Owner;
+owner(#{owner := _}) -> error({bad_option, owner});
+owner(#{}) -> nil;
+owner(_) -> error(badarg).
+
+
+-spec source_grid(source(), lib_path_grid:options()) -> {ok, lib_path_grid:grid()} | {error, reason()}.
+source_grid({grid, Grid}, Options) when map_size(Options) =:= 0 ->
+    {ok, Grid};
+source_grid({grid, _}, Options) ->
+    error({bad_option, hd(maps:keys(Options))});
+source_grid(Source, Options) ->
+    lib_path_grid:new(Source, Options).
+
+
+%% @doc Unloads a map, if one is loaded under the id. Searches that are under way finish on it.
+%% ```
+%% 1> lib_path:unload_map(town).
+%% ok
+%% '''
+-spec unload_map(map_id()) -> ok.
+unload_map(MapId) -> lib_path_registry:unload(MapId).
+
+
+%% @doc The ids of the loaded maps, in no particular order.
+%% ```
+%% 1> lib_path:load_map(town, {rows, ["..."]}).
+%% 2> lists:member(town, lib_path:maps()).
+%% true
+%% '''
+-spec maps() -> [map_id()].
+maps() -> lib_path_nif:map_ids().
+
+
+%% @doc The grid that is loaded under an id, for the other modules. The handle keeps it after the id is reloaded.
+%% ```
+%% 1> lib_path:load_map(town, {rows, ["..#"]}).
+%% 2> {ok, Grid} = lib_path:grid(town).
+%% 3> lib_path_grid:get(Grid, {2, 0}).
+%% wall
+%% '''
+-spec grid(map_id()) -> {ok, lib_path_grid:grid()} | {error, not_loaded}.
+grid(MapId) ->
+    case lib_path_registry:find(MapId) of
+        nil -> {error, not_loaded};
+        Grid -> {ok, Grid}
+    end.
+
+
+%% @doc What this node holds and has done. `bytes' is native memory, which `erlang:memory/0' does not see.
+%% ```
+%% 1> #{maps := _, grids := _, bytes := _, searches := _} = lib_path:stats().
+%% '''
+-spec stats() -> stats().
+stats() -> lib_path_nif:stats().
+
+
+%% @doc Puts the reason for an error in a sentence.
+%% ```
+%% 1> {error, Reason} = lib_path:load_map(town, {cells, 2, 2, <<0, 0, 1>>}).
+%% 2> lib_path:format_error(Reason).
+%% "the map needs 4 bytes, one a cell, and has 3"
+%% '''
+-spec format_error(reason() | lib_path_search:why() | term()) -> string().
+format_error(Reason) -> lib_path_error:format(Reason).

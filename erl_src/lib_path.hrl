@@ -1,0 +1,2 @@
+-define(IS_CELL(X, Z), (is_integer(X) andalso is_integer(Z))).
+-define(IS_COUNT(N), (is_integer(N) andalso N >= 0)).

@@ -1,0 +1,79 @@
+%% @private
+%% Every reason that a map can be refused for, and its sentence.
+-module(lib_path_error).
+
+-export([format/1]).
+
+-export_type([reason/0]).
+
+-type reason() :: empty_map |
+                  {too_large, Width :: pos_integer(), Height :: pos_integer()} |
+                  {out_of_range, Origin :: lib_path:cell()} |
+                  too_many_costs |
+                  {wrong_length, Expected :: pos_integer(), Actual :: non_neg_integer()} |
+                  {bad_value, Value :: term(), lib_path:cell()} |
+                  {off_map, lib_path_grid:area()} |
+                  {not_a_map_module, module()} |
+                  {bad_bounds, {MinX :: term(), MaxX :: term(), MinZ :: term(), MaxZ :: term()}} |
+                  {file, file:name_all(), file:posix() | too_large | not_regular} |
+                  not_loaded.
+
+%% Terms are cut at this depth, so that a sentence stays one.
+-define(DEPTH, 12).
+
+
+-spec format(term()) -> string().
+format(Reason) ->
+    {Sentence, Values} = sentence(Reason),
+    lists:flatten(io_lib:format(Sentence, Values)).
+
+
+-spec sentence(term()) -> {io:format(), [term()]}.
+sentence(empty_map) ->
+    {"the map has no cells", []};
+sentence({too_large, Width, Height}) ->
+    {"a map of ~w by ~w is past the limit of 65535 a side and 67108864 cells", [Width, Height]};
+sentence({out_of_range, Origin}) ->
+    {"with its first cell at ~w, the map does not fit in 32-bit coordinates", [Origin]};
+sentence(too_many_costs) ->
+    {"the map has more than 250 distinct costs", []};
+sentence({wrong_length, Expected, Actual}) ->
+    {"the map needs ~w bytes, one a cell, and has ~w", [Expected, Actual]};
+sentence({bad_value, Value, Cell}) ->
+    {"the value ~0tP at ~w is not in the legend", [Value, ?DEPTH, Cell]};
+sentence({off_map, {rect, Corner, Opposite}}) ->
+    {"the rectangle from ~w to ~w is not wholly on the map", [Corner, Opposite]};
+sentence({off_map, Cell}) ->
+    {"the cell ~w is off the map", [Cell]};
+sentence({not_a_map_module, Module}) ->
+    {"there is no module ~tw that exports get/2", [Module]};
+sentence({bad_bounds, Bounds}) ->
+    {"the map module's bounds (min X, max X, min Z, max Z) are not all numbers: ~0tP", [Bounds, ?DEPTH]};
+sentence({file, Name, too_large}) ->
+    {"the file ~0tp is past the limit of 1 GiB", [Name]};
+sentence({file, Name, not_regular}) ->
+    {"~0tp is not a regular file", [Name]};
+sentence({file, Name, Posix}) when is_atom(Posix) ->
+    {"can't read ~0tp: ~ts", [Name, file:format_error(Posix)]};
+sentence(not_loaded) ->
+    {"no map is loaded under that id", []};
+sentence({map_not_loaded, MapId}) ->
+    {"no map is loaded under the id ~0tP, and there is no map module to read", [MapId, ?DEPTH]};
+sentence({bad_option, Key}) ->
+    {"the option ~0tP is unknown or has an invalid value", [Key, ?DEPTH]};
+sentence(blocked_start) ->
+    {"the start is blocked", []};
+sentence(blocked_goal) ->
+    {"no cell of the goal can be stood on", []};
+sentence(unreachable) ->
+    {"no path leads to the goal", []};
+sentence(too_far) ->
+    {"no path is within max_cost", []};
+sentence(budget) ->
+    {"the search used up its budget", []};
+sentence(timeout) ->
+    {"the search ran out of time", []};
+sentence(system_limit) ->
+    {"the answer has too many cells, or searches would take more than max_scratch_bytes", []};
+sentence(Unknown) ->
+    {"unknown error: ~0tP", [Unknown, ?DEPTH]}.

@@ -1,0 +1,75 @@
+%% @doc Many walkers, one destination: a field knows the cheapest way there from every cell.
+%%
+%% A field is of its grid as it was when the field was made. Any process may read it, and it is freed with its last
+%% reference.
+-module(lib_path_field).
+
+-export([new/2, new/3, next/2, steps/2, cost/2]).
+
+-export_type([field/0, options/0]).
+
+-type field() :: reference().
+-type cell() :: lib_path:cell().
+
+-type options() :: #{size => pos_integer(), avoid => [cell()], max_cost => number()}.
+%% A field has no start, so every cell to `avoid' is blocked. Cells that cost over `max_cost' are left out.
+
+
+%% @doc The field toward the cheapest of these destinations. Blocked ones are passed over.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
+%% 2> lib_path_field:next(lib_path_field:new(Grid, [{3, 0}]), {0, 0}).
+%% {ok,{1,0}}
+%% '''
+-spec new(lib_path_grid:grid(), [cell()]) -> field().
+new(Grid, Destinations) -> new(Grid, Destinations, #{}).
+
+
+%% @doc Like {@link new/2}, for a walker, and only as far as `max_cost'.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
+%% 2> lib_path_field:next(lib_path_field:new(Grid, [{3, 0}], #{max_cost => 2}), {0, 0}).
+%% unreachable
+%% '''
+-spec new(lib_path_grid:grid(), [cell()], options()) -> field().
+new(Grid, Destinations, Options) ->
+    {Walker, Others} = lib_path_options:walker(Options),
+    Checked = lib_path_options:checked(fun(max_cost, Cost) -> lib_path_pack:amount(Cost) end, Others),
+    Packed = lib_path_pack:cells(Destinations),
+    lib_path_job:finish(lib_path_nif:field_new(Grid, Packed, Walker, maps:get(max_cost, Checked, nil))).
+
+
+%% @doc The first step of a cheapest way from a cell.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..#."]}).
+%% 2> Field = lib_path_field:new(Grid, [{0, 0}]).
+%% 3> [lib_path_field:next(Field, {X, 0}) || X <- [0, 1, 3]].
+%% [arrived,{ok,{0,0}},unreachable]
+%% '''
+-spec next(field(), cell()) -> {ok, cell()} | arrived | unreachable.
+next(Field, {X, Z}) -> lib_path_nif:field_next(Field, X, Z);
+next(_, _) -> error(badarg).
+
+
+%% @doc Every legal step from a cell, with the cost left after it. The step of {@link next/2} is first, then the others
+%% from the least cost left to the most: take the first free one to go round others, or the last to flee. Only cells
+%% that the field reaches have steps, or are stepped to.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> lib_path_field:steps(lib_path_field:new(Grid, [{0, 0}]), {1, 0}).
+%% [{{0,0},0.0},{{2,0},2.0}]
+%% '''
+-spec steps(field(), cell()) -> [{cell(), Cost :: float()}].
+steps(Field, {X, Z}) -> lib_path_nif:field_steps(Field, X, Z);
+steps(_, _) -> error(badarg).
+
+
+%% @doc The cost of a cheapest way from a cell.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> lib_path_field:cost(lib_path_field:new(Grid, [{0, 0}]), {2, 0}).
+%% {ok,2.0}
+%% '''
+-spec cost(field(), cell()) -> {ok, float()} | unreachable.
+cost(Field, {X, Z}) -> lib_path_nif:field_cost(Field, X, Z);
+cost(_, _) -> error(badarg).

@@ -1,0 +1,103 @@
+%% @doc Questions that need no search.
+%%
+%% A line touches every cell whose inside it crosses. Where it passes exactly through a corner, the grid's `diagonal'
+%% rule decides, with `never' read as `no_corner_cutting'.
+-module(lib_path_geometry).
+
+-export([line_of_sight/3, raycast/3, raycast/4, check_move/2, check_move/3, nearest_walkable/3, nearest_walkable/4]).
+
+-export_type([point/0, blocked/0]).
+
+-include("lib_path.hrl").
+
+-type grid() :: lib_path_grid:grid().
+-type cell() :: lib_path:cell().
+
+-type point() :: {number(), number()}.
+%% Cell X spans X.0 up to X + 1.0. An integer means the centre of that cell.
+
+-type blocked() :: {blocked, LastFree :: cell() | none, Hit :: cell()}.
+%% LastFree is `none' if the first point is in a blocked cell.
+
+
+%% @doc Whether no wall lies between two points, which is the same both ways. Pits and the two end cells don't count.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".W#."]}).
+%% 2> [lib_path_geometry:line_of_sight(Grid, {0, 0}, {X, 0}) || X <- [2, 3]].
+%% [true,false]
+%% '''
+-spec line_of_sight(grid(), point(), point()) -> boolean().
+line_of_sight(Grid, {X, Z}, {ToX, ToZ}) -> lib_path_job:finish(lib_path_nif:line_of_sight(Grid, X, Z, ToX, ToZ));
+line_of_sight(_, _, _) -> error(badarg).
+
+
+%% @doc Walks a straight line, as a dash or a knockback does.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..#."]}).
+%% 2> lib_path_geometry:raycast(Grid, {0, 0}, {3.9, 0.2}).
+%% {blocked,{1,0},{2,0}}
+%% '''
+-spec raycast(grid(), point(), point()) -> clear | blocked().
+raycast(Grid, From, To) -> raycast(Grid, From, To, #{}).
+
+
+%% @doc Like {@link raycast/3}, for a walker. The line and the cells in the answer are those of its position.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["....", "...#"]}).
+%% 2> lib_path_geometry:raycast(Grid, {0, 0}, {2, 0}, #{size => 2}).
+%% {blocked,{1,0},{2,0}}
+%% '''
+-spec raycast(grid(), point(), point(), lib_path:walker()) -> clear | blocked().
+raycast(Grid, From, To, Walker) ->
+    case check_move(Grid, [From, To], Walker) of
+        {ok, _Length} -> clear;
+        Blocked -> Blocked
+    end.
+
+
+%% @doc Walks from point to point, as a client says that it did. The length ignores terrain costs.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", "..."]}).
+%% 2> lib_path_geometry:check_move(Grid, [{0, 0}, {0, 1}, {2, 1}]).
+%% {ok,3.0}
+%% '''
+-spec check_move(grid(), [point(), ...]) -> {ok, Length :: float()} | blocked().
+check_move(Grid, Points) -> check_move(Grid, Points, #{}).
+
+
+%% @doc Like {@link check_move/2}, for a walker.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
+%% 2> lib_path_geometry:check_move(Grid, [{0, 0}, {3, 0}], #{avoid => [{0, 0}, {2, 0}]}).
+%% {blocked,{1,0},{2,0}}
+%% '''
+-spec check_move(grid(), [point(), ...], lib_path:walker()) -> {ok, Length :: float()} | blocked().
+check_move(Grid, [_ | _] = Points, Walker) ->
+    Packed = lib_path_pack:points(Points),
+    lib_path_job:finish(lib_path_nif:check_move(Grid, Packed, lib_path_options:only_walker(Walker)));
+check_move(_, _, _) ->
+    error(badarg).
+
+
+%% @doc The nearest walkable cell, at most `Radius' away on each axis. Of equally near ones, that with the least Z, then
+%% the least X.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["##.."]}).
+%% 2> lib_path_geometry:nearest_walkable(Grid, {0, 0}, 3).
+%% {ok,{2,0}}
+%% '''
+-spec nearest_walkable(grid(), cell(), Radius :: non_neg_integer()) -> {ok, cell()} | none.
+nearest_walkable(Grid, Cell, Radius) -> nearest_walkable(Grid, Cell, Radius, #{}).
+
+
+%% @doc Like {@link nearest_walkable/3}, for a walker. It has no start, so every cell to `avoid' is blocked.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
+%% 2> lib_path_geometry:nearest_walkable(Grid, {0, 0}, 3, #{avoid => [{0, 0}, {1, 0}]}).
+%% {ok,{2,0}}
+%% '''
+-spec nearest_walkable(grid(), cell(), Radius :: non_neg_integer(), lib_path:walker()) -> {ok, cell()} | none.
+nearest_walkable(Grid, {_, _} = Cell, Radius, Walker) when ?IS_COUNT(Radius) ->
+    lib_path_job:finish(lib_path_nif:nearest_walkable(Grid, Cell, Radius, lib_path_options:only_walker(Walker)));
+nearest_walkable(_, _, _, _) ->
+    error(badarg).

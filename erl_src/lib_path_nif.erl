@@ -1,0 +1,157 @@
+%% @private
+%% The stubs of native/nif. This module can't be reloaded while its library is in use, so it holds nothing else.
+-module(lib_path_nif).
+
+-export([resume/3, supply/2, abandon/1]).
+-export([astar_by_id/5, astar_on_grid/3, astar_on_host/4]).
+-export([registry/2, registry_dirty/2, map_ids/0]).
+-export([grid_new/3, check_size/3, usual_terrain/1]).
+-export([grid_info/1, grid_get/3, grid_set/2, grid_copy/1, grid_snapshot/1, grid_draw/2]).
+-export([path/5, reachable/4, random_reachable/5, connected/5]).
+-export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
+-export([line_of_sight/5, check_move/3, nearest_walkable/4]).
+-export([stats/0, count_host_search/0, noop/0]).
+
+-on_load(load/0).
+
+-define(STUB, erlang:nif_error(not_loaded)).
+
+-type grid() :: lib_path_grid:grid().
+-type field() :: lib_path_field:field().
+-type cell() :: lib_path:cell().
+-type walker() :: lib_path_options:packed_walker().
+-type step(Result) :: lib_path_job:step(Result).
+
+
+-spec load() -> ok | {error, term()}.
+load() ->
+    Library = lib_path_library:path(),
+    lib_path_library:explain(Library, erlang:load_nif(Library, 0)).
+
+
+-spec resume(reference(), term(), non_neg_integer()) -> term().
+resume(_, _, _) -> ?STUB.
+
+
+-spec supply(reference(), non_neg_integer()) -> term().
+supply(_, _) -> ?STUB.
+
+
+-spec abandon(reference()) -> ok.
+abandon(_) -> ?STUB.
+
+
+-spec astar_by_id(term(), integer(), integer(), integer(), integer()) -> step(lib_path:result()) | nil.
+astar_by_id(_, _, _, _, _) -> ?STUB.
+
+
+-spec astar_on_grid(grid(), cell(), cell()) -> step(lib_path:result()).
+astar_on_grid(_, _, _) -> ?STUB.
+
+
+-spec astar_on_host(cell(), cell(), cell(), non_neg_integer()) -> lib_path_host:step().
+astar_on_host(_, _, _, _) -> ?STUB.
+
+
+-spec registry(term(), lib_path_registry:request()) -> ok | grid() | nil.
+registry(_, _) -> ?STUB.
+
+
+-spec registry_dirty(term(), lib_path_registry:request()) -> ok | grid() | nil.
+registry_dirty(_, _) -> ?STUB.
+
+
+-spec map_ids() -> [term()].
+map_ids() -> ?STUB.
+
+
+-spec grid_new(lib_path_source:form(), binary(), tuple()) -> step({ok, grid()} | {error, lib_path:reason()}).
+grid_new(_, _, _) -> ?STUB.
+
+
+-spec check_size(non_neg_integer(), non_neg_integer(), cell()) -> ok | {error, lib_path:reason()}.
+check_size(_, _, _) -> ?STUB.
+
+
+-spec usual_terrain({integer, integer()} | {character, char()}) -> lib_path:terrain() | nil.
+usual_terrain(_) -> ?STUB.
+
+
+-spec grid_info(grid()) -> lib_path_grid:info().
+grid_info(_) -> ?STUB.
+
+
+-spec grid_get(grid(), integer(), integer()) -> lib_path:terrain() | outside.
+grid_get(_, _, _) -> ?STUB.
+
+
+-spec grid_set(grid(), binary()) -> step(ok | {error, too_many_costs | {off_map, pos_integer()}}).
+grid_set(_, _) -> ?STUB.
+
+
+-spec grid_copy(grid()) -> grid().
+grid_copy(_) -> ?STUB.
+
+
+-spec grid_snapshot(grid()) -> step(binary()).
+grid_snapshot(_) -> ?STUB.
+
+
+-spec grid_draw(grid(), binary()) -> step(binary()).
+grid_draw(_, _) -> ?STUB.
+
+
+-spec path(grid(), integer(), integer(), tuple() | binary(), tuple() | nil) -> step(lib_path_search:result()).
+path(_, _, _, _, _) -> ?STUB.
+
+
+-spec reachable(grid(), cell(), float(), walker()) -> step([{cell(), float()}]).
+reachable(_, _, _, _) -> ?STUB.
+
+
+-spec random_reachable(grid(), cell(), float(), walker(), float()) -> step({ok, cell()} | none).
+random_reachable(_, _, _, _, _) -> ?STUB.
+
+
+-spec connected(grid(), integer(), integer(), integer(), integer()) -> boolean().
+connected(_, _, _, _, _) -> ?STUB.
+
+
+-spec field_new(grid(), binary(), walker(), float() | nil) -> step(field()).
+field_new(_, _, _, _) -> ?STUB.
+
+
+-spec field_next(field(), integer(), integer()) -> {ok, cell()} | arrived | unreachable.
+field_next(_, _, _) -> ?STUB.
+
+
+-spec field_steps(field(), integer(), integer()) -> [{cell(), float()}].
+field_steps(_, _, _) -> ?STUB.
+
+
+-spec field_cost(field(), integer(), integer()) -> {ok, float()} | unreachable.
+field_cost(_, _, _) -> ?STUB.
+
+
+-spec line_of_sight(grid(), number(), number(), number(), number()) -> step(boolean()).
+line_of_sight(_, _, _, _, _) -> ?STUB.
+
+
+-spec check_move(grid(), binary(), walker()) -> step({ok, float()} | lib_path_geometry:blocked()).
+check_move(_, _, _) -> ?STUB.
+
+
+-spec nearest_walkable(grid(), cell(), non_neg_integer(), walker()) -> step({ok, cell()} | none).
+nearest_walkable(_, _, _, _) -> ?STUB.
+
+
+-spec stats() -> lib_path:stats().
+stats() -> ?STUB.
+
+
+-spec count_host_search() -> ok.
+count_host_search() -> ?STUB.
+
+
+-spec noop() -> ok.
+noop() -> ?STUB.

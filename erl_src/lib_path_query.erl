@@ -1,0 +1,67 @@
+%% @private
+%% A path query, checked and packed for the NIF. It holds no grid, so it can be made in one process and run in another.
+-module(lib_path_query).
+
+-export([new/3, start/2]).
+
+-export_type([query/0]).
+
+-include("lib_path.hrl").
+
+%% native/nif/src/search.rs reads this.
+-record(options, {
+          walker :: lib_path_options:packed_walker(),
+          from_blocked = false :: boolean(),
+          budget = nil :: non_neg_integer() | nil,
+          max_cost = nil :: float() | nil,
+          timeout = nil :: non_neg_integer() | nil,
+          partial = false :: boolean(),
+          max_steps = nil :: non_neg_integer() | nil,
+          format = cells :: cells | turns | smooth
+         }).
+
+-opaque query() :: {X :: integer(), Z :: integer(), Goal :: tuple() | binary(), #options{} | nil}.
+
+
+-spec new(lib_path:cell(), lib_path_search:goal(), lib_path_search:options()) -> query().
+new({X, Z}, Goal, Options) when ?IS_CELL(X, Z), is_map(Options) -> {X, Z, goal(Goal), options(Options)};
+new(_, _, _) -> error(badarg).
+
+
+-spec start(lib_path_grid:grid(), query()) -> lib_path_job:step(lib_path_search:result()).
+start(Grid, {X, Z, Goal, Options}) -> lib_path_nif:path(Grid, X, Z, Goal, Options).
+
+
+-spec goal(lib_path_search:goal()) -> tuple() | binary().
+goal({X, Z} = Cell) when ?IS_CELL(X, Z) -> Cell;
+goal({within, Range, {X, Z}}) when ?IS_COUNT(Range), ?IS_CELL(X, Z) -> {within, Range, X, Z};
+goal({in_sight, Range, {X, Z}}) when ?IS_CELL(X, Z) -> {in_sight, lib_path_pack:amount(Range), X, Z};
+goal({any, Cells}) -> lib_path_pack:cells(Cells);
+goal(_) -> error(badarg).
+
+
+-spec options(lib_path_search:options()) -> #options{} | nil.
+options(Options) when map_size(Options) =:= 0 ->
+    nil;
+options(Options) ->
+    {Walker, Others} = lib_path_options:walker(Options),
+    options(maps:to_list(Others), #options{walker = Walker}).
+
+
+-spec options([{term(), term()}], #options{}) -> #options{}.
+options([{Key, Value} | Others], Options) -> options(Others, option(Key, Value, Options));
+options([], Options) -> Options.
+
+
+-spec option(term(), term(), #options{}) -> #options{}.
+option(from_blocked, Flag, Options) when is_boolean(Flag) -> Options#options{from_blocked = Flag};
+option(budget, Units, Options) when ?IS_COUNT(Units) -> Options#options{budget = Units};
+option(max_cost, Cost, Options) when is_number(Cost), Cost >= 0 ->
+    Options#options{max_cost = lib_path_pack:amount(Cost)};
+option(timeout, Milliseconds, Options) when ?IS_COUNT(Milliseconds) -> Options#options{timeout = Milliseconds};
+option(timeout, infinity, Options) -> Options;
+option(partial, Flag, Options) when is_boolean(Flag) -> Options#options{partial = Flag};
+option(max_steps, Steps, Options) when ?IS_COUNT(Steps) -> Options#options{max_steps = Steps};
+option(format, Format, Options) when Format =:= cells; Format =:= turns; Format =:= smooth ->
+    Options#options{format = Format};
+option(Key, _, _) -> error({bad_option, Key}).

@@ -1,0 +1,90 @@
+%% @private
+%% Reads a map from a function or a map module, in the calling process, into a byte a cell.
+-module(lib_path_sampling).
+
+-export([is_map_module/1, module_bounds/1, sample/5]).
+
+-export_type([reader/0, size/0]).
+
+%% Values whose bytes are remembered. A source may give every cell a value of its own.
+-define(MOST_REMEMBERED, 4096).
+
+-record(sampler, {
+          get :: reader(),
+          legend :: lib_path_legend:legend(),
+          unknown :: floor | nil,
+          left :: integer(),
+          right :: integer(),
+          bottom :: integer(),
+          terrain_bytes = #{} :: #{lib_path:terrain() => byte()}
+         }).
+
+-type reader() :: fun((integer(), integer()) -> term()).
+-type size() :: {Width :: non_neg_integer(), Height :: non_neg_integer()}.
+-type sampled() :: {ok, binary(), lib_path_legend:legend()} | {error, lib_path:reason()}.
+
+
+-spec is_map_module(module()) -> boolean().
+is_map_module(Module) ->
+    erlang:function_exported(Module, get, 2) orelse
+    code:ensure_loaded(Module) =:= {module, Module} andalso erlang:function_exported(Module, get, 2).
+
+
+-spec module_bounds(module()) -> {ok, First :: lib_path:cell(), size()} | {error, lib_path:reason()}.
+module_bounds(Module) ->
+    case is_map_module(Module) andalso
+         {Module:get_min_x(), Module:get_max_x(), Module:get_min_z(), Module:get_max_z()} of
+        false ->
+            {error, {not_a_map_module, Module}};
+        {MinX, MaxX, MinZ, MaxZ} when is_number(MinX), is_number(MaxX), is_number(MinZ), is_number(MaxZ) ->
+            {X, Z} = {ceil(MinX), ceil(MinZ)},
+            {ok, {X, Z}, {max(0, floor(MaxX) - X + 1), max(0, floor(MaxZ) - Z + 1)}};
+        Bounds ->
+            {error, {bad_bounds, Bounds}}
+    end.
+
+
+%% Gives the bytes and their legend. `Unknown' is the terrain of a value that has no meaning, or `nil' to refuse it.
+-spec sample(reader(), lib_path:cell(), size(), lib_path_legend:legend(), floor | nil) -> sampled().
+sample(Get, {Left, Top}, {Width, Height}, Legend, Unknown) ->
+    {Right, Bottom} = {Left + Width, Top + Height},
+    Sampler = #sampler{get = Get, legend = Legend, unknown = Unknown, left = Left, right = Right, bottom = Bottom},
+    cells(Left, Top, #{}, <<>>, Sampler).
+
+
+-spec cells(integer(), integer(), #{term() => byte()}, binary(), #sampler{}) -> sampled().
+cells(_X, Bottom, _Known, Cells, #sampler{bottom = Bottom, terrain_bytes = Bytes}) ->
+    {ok, Cells, maps:from_list([ {Byte, Terrain} || {Terrain, Byte} <- maps:to_list(Bytes) ])};
+cells(Right, Z, Known, Cells, #sampler{left = Left, right = Right} = Sampler) ->
+    cells(Left, Z + 1, Known, Cells, Sampler);
+cells(X, Z, Known, Cells, #sampler{get = Get} = Sampler) ->
+    Value = Get(X, Z),
+    case Known of
+        #{Value := Byte} ->
+            cells(X + 1, Z, Known, <<Cells/binary, Byte>>, Sampler);
+        _ ->
+            case byte(Value, {X, Z}, Sampler) of
+                {ok, Byte, Next} -> cells(X + 1, Z, remembered(Value, Byte, Known), <<Cells/binary, Byte>>, Next);
+                Error -> Error
+            end
+    end.
+
+
+-spec remembered(term(), byte(), #{term() => byte()}) -> #{term() => byte()}.
+remembered(Value, Byte, Known) when map_size(Known) < ?MOST_REMEMBERED -> Known#{Value => Byte};
+remembered(_, _, Known) -> Known.
+
+
+-spec byte(term(), lib_path:cell(), #sampler{}) -> {ok, byte(), #sampler{}} | {error, lib_path:reason()}.
+byte(Value, Cell, #sampler{legend = Legend, unknown = Unknown, terrain_bytes = Bytes} = Sampler) ->
+    Terrain = case lib_path_legend:terrain(Value, Legend) of
+                  nil -> Unknown;
+                  {cost, Cost} -> {cost, float(Cost)};
+                  Other -> Other
+              end,
+    case Bytes of
+        _ when Terrain =:= nil -> {error, {bad_value, Value, Cell}};
+        #{Terrain := Byte} -> {ok, Byte, Sampler};
+        _ when map_size(Bytes) > 255 -> {error, too_many_costs};
+        _ -> {ok, map_size(Bytes), Sampler#sampler{terrain_bytes = Bytes#{Terrain => map_size(Bytes)}}}
+    end.

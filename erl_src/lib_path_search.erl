@@ -1,0 +1,129 @@
+%% @doc Paths, and what a walker can reach.
+%%
+%% A step costs its length, 1 or the grid's `diagonal_cost', times the cost of the cell that it enters. A large walker
+%% pays for the dearest cell that it covers.
+-module(lib_path_search).
+
+-export([path/3, path/4, reachable/3, reachable/4, random_reachable/3, random_reachable/4, connected/3]).
+
+-export_type([goal/0, options/0, result/0, why/0]).
+
+-type grid() :: lib_path_grid:grid().
+-type cell() :: lib_path:cell().
+
+-type goal() :: cell() |
+                {within, Range :: non_neg_integer(), cell()} |
+                {in_sight, Range :: number(), cell()} |
+                {any, [cell()]}.
+%% `within' is at most Range cells from the target on each axis, walls or not. `in_sight' is a line of sight no longer
+%% than Range. Both measure from the walker's nearest cell, and their target may be blocked. `any' is the cheapest of
+%% the cells that can be stood on.
+
+-type options() :: #{
+                     size => pos_integer(),
+                     avoid => [cell()],
+                     from_blocked => boolean(),
+                     budget => non_neg_integer(),
+                     max_cost => number(),
+                     timeout => timeout(),
+                     partial => boolean(),
+                     max_steps => non_neg_integer(),
+                     format => cells | turns | smooth
+                    }.
+
+-type result() :: {ok, [cell(), ...], Cost :: float()} |
+                  {partial, why() | max_steps, [cell(), ...], Cost :: float()} |
+                  {error, why()}.
+%% An `ok' path is a cheapest one, start first. Cost is that of the grid steps returned, whatever the format.
+
+-type why() :: blocked_start | blocked_goal | unreachable | too_far | budget | timeout.
+%% Where several hold, the first is given; but a goal cut off only by `avoid' or `size' may give any of the last four.
+
+
+%% @doc A cheapest path to the goal.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["....#"]}).
+%% 2> lib_path_search:path(Grid, {0, 0}, {within, 2, {4, 0}}).
+%% {ok,[{0,0},{1,0},{2,0}],2.0}
+%% '''
+-spec path(grid(), cell(), goal()) -> result().
+path(Grid, From, Goal) -> path(Grid, From, Goal, #{}).
+
+
+%% @doc A cheapest path to the goal, with options that all work together.
+%% <dl>
+%% <dt>`size', `avoid'</dt><dd>As in {@link lib_path:walker()}.</dd>
+%% <dt>`from_blocked'</dt><dd>Allows a first step out of a blocked start.</dd>
+%% <dt>`budget'</dt><dd>Gives up after this many units of work, each about one A* expansion.</dd>
+%% <dt>`max_cost'</dt><dd>Gives up with `too_far' when no path costs this or less.</dd>
+%% <dt>`timeout'</dt><dd>Gives up after this many milliseconds.</dd>
+%% <dt>`partial'</dt><dd>In place of any error but `blocked_start', the cheapest path to the reachable cell nearest the
+%% goal. Once the budget or the time runs out, a path that ends no farther away than it starts.</dd>
+%% <dt>`max_steps'</dt><dd>Cuts a longer path after this many steps.</dd>
+%% <dt>`format'</dt><dd>`cells' is every cell; `turns' is the ends and each change of direction; `smooth' is any-angle
+%% waypoints.</dd>
+%% </dl>
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["....#"]}).
+%% 2> lib_path_search:path(Grid, {0, 0}, {4, 0}, #{partial => true, format => turns}).
+%% {partial,blocked_goal,[{0,0},{3,0}],3.0}
+%% '''
+-spec path(grid(), cell(), goal(), options()) -> result().
+path(Grid, From, Goal, Options) ->
+    lib_path_job:finish(lib_path_query:start(Grid, lib_path_query:new(From, Goal, Options))).
+
+
+%% @doc Each cell that costs at most `MaxCost' to walk to, cheapest first. From a blocked cell there are none.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
+%% 2> lib_path_search:reachable(Grid, {0, 0}, 2).
+%% [{{0,0},0.0},{{1,0},1.0},{{2,0},2.0}]
+%% '''
+-spec reachable(grid(), cell(), MaxCost :: number()) -> [{cell(), Cost :: float()}].
+reachable(Grid, From, MaxCost) -> reachable(Grid, From, MaxCost, #{}).
+
+
+%% @doc Like {@link reachable/3}, for a walker.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
+%% 2> lib_path_search:reachable(Grid, {0, 0}, 9, #{avoid => [{2, 0}]}).
+%% [{{0,0},0.0},{{1,0},1.0}]
+%% '''
+-spec reachable(grid(), cell(), MaxCost :: number(), lib_path:walker()) -> [{cell(), Cost :: float()}].
+reachable(Grid, From, MaxCost, Walker) ->
+    Packed = lib_path_options:only_walker(Walker),
+    lib_path_job:finish(lib_path_nif:reachable(Grid, From, lib_path_pack:amount(MaxCost), Packed)).
+
+
+%% @doc One of the cells of {@link reachable/3}, all equally likely. It draws once from the process's `rand' state.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.."]}).
+%% 2> lib_path_search:random_reachable(Grid, {0, 0}, 5).
+%% {ok,{0,0}}
+%% '''
+-spec random_reachable(grid(), cell(), MaxCost :: number()) -> {ok, cell()} | none.
+random_reachable(Grid, From, MaxCost) -> random_reachable(Grid, From, MaxCost, #{}).
+
+
+%% @doc Like {@link random_reachable/3}, for a walker.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
+%% 2> lib_path_search:random_reachable(Grid, {0, 0}, 5, #{size => 2}).
+%% none
+%% '''
+-spec random_reachable(grid(), cell(), MaxCost :: number(), lib_path:walker()) -> {ok, cell()} | none.
+random_reachable(Grid, From, MaxCost, Walker) ->
+    Packed = lib_path_options:only_walker(Walker),
+    Limit = lib_path_pack:amount(MaxCost),
+    lib_path_job:finish(lib_path_nif:random_reachable(Grid, From, Limit, Packed, rand:uniform())).
+
+
+%% @doc Whether both cells are walkable and a path joins them. It needs no search.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".#."]}).
+%% 2> lib_path_search:connected(Grid, {0, 0}, {2, 0}).
+%% false
+%% '''
+-spec connected(grid(), cell(), cell()) -> boolean().
+connected(Grid, {X, Z}, {OtherX, OtherZ}) -> lib_path_nif:connected(Grid, X, Z, OtherX, OtherZ);
+connected(_, _, _) -> error(badarg).

@@ -1,0 +1,96 @@
+%% @private
+%% Turns each kind of source into bytes, and those into a grid.
+-module(lib_path_source).
+
+-export([load/2]).
+
+-export_type([form/0]).
+
+-include("lib_path.hrl").
+
+-include_lib("kernel/include/file.hrl").
+
+-define(MAX_FILE_BYTES, (1 bsl 30)).
+
+-type form() :: {cells, Width :: non_neg_integer(), Height :: non_neg_integer()} | rows | text | snapshot | file.
+-type loaded() :: {ok, lib_path_grid:grid()} | {error, lib_path:reason()}.
+
+
+-spec load(lib_path_grid:source(), lib_path_grid:options()) -> loaded().
+load(Source, Options) -> read(Source, lib_path_options:checked(fun option/2, Options)).
+
+
+-spec option(atom(), term()) -> term().
+option(origin, {X, Z} = Origin) when ?IS_CELL(X, Z) -> Origin;
+option(legend, Legend) -> lib_path_legend:new(Legend);
+option(diagonal, Rule) when Rule =:= always; Rule =:= no_squeezing; Rule =:= no_corner_cutting; Rule =:= never -> Rule;
+option(diagonal_cost, Cost) when is_number(Cost), Cost >= 1, Cost =< 2 -> float(Cost).
+
+
+-spec read(lib_path_grid:source(), map()) -> loaded().
+read({module, Module}, Options) when is_atom(Module) ->
+    case lib_path_sampling:module_bounds(Module) of
+        {ok, First, Size} -> sample(fun Module:get/2, First, Size, floor, maps:merge(#{origin => First}, Options));
+        Error -> Error
+    end;
+read({function, Width, Height, Get}, Options) when ?IS_COUNT(Width), ?IS_COUNT(Height), is_function(Get, 2) ->
+    sample(Get, maps:get(origin, Options, {0, 0}), {Width, Height}, nil, Options);
+read({cells, Width, Height, Cells}, Options) when ?IS_COUNT(Width), ?IS_COUNT(Height), is_binary(Cells) ->
+    build({cells, Width, Height}, Cells, Options);
+read({rows, Rows}, Options) when length(Rows) >= 0 ->
+    build(rows, << <<(utf8(Row))/binary, $\n>> || Row <- Rows >>, Options);
+read({text, Text}, Options) ->
+    build(text, utf8(Text), Options);
+read({snapshot, Snapshot}, Options) when is_binary(Snapshot) ->
+    build(snapshot, Snapshot, Options);
+read({file, Name}, Options) ->
+    case read_file(Name) of
+        {ok, Bytes} -> build(file, Bytes, Options);
+        {error, badarg} -> error(badarg);
+        {error, Cause} -> {error, {file, Name, Cause}}
+    end;
+read(_, _) ->
+    error(badarg).
+
+
+-spec sample(lib_path_sampling:reader(), lib_path:cell(), lib_path_sampling:size(), floor | nil, map()) -> loaded().
+sample(Get, First, {Width, Height} = Size, Unknown, Options) ->
+    case lib_path_nif:check_size(Width, Height, maps:get(origin, Options, First)) of
+        ok ->
+            case lib_path_sampling:sample(Get, First, Size, maps:get(legend, Options, #{}), Unknown) of
+                {ok, Cells, Legend} -> build({cells, Width, Height}, Cells, Options#{legend => Legend});
+                Error -> Error
+            end;
+        Error ->
+            Error
+    end.
+
+
+-spec utf8(binary() | string()) -> binary().
+utf8(Text) when is_binary(Text) ->
+    Text;
+utf8(Text) ->
+    io_lib:char_list(Text) orelse error(badarg),
+    unicode:characters_to_binary(Text).
+
+
+-spec read_file(file:name_all()) -> {ok, binary()} | {error, atom()}.
+read_file(Name) ->
+    case file:read_file_info(Name) of
+        {ok, #file_info{type = regular, size = Size}} when Size > ?MAX_FILE_BYTES -> {error, too_large};
+        {ok, #file_info{type = regular}} -> file:read_file(Name);
+        {ok, _} -> {error, not_regular};
+        Error -> Error
+    end.
+
+
+-spec build(form(), binary(), map()) -> loaded().
+build(Form, Bytes, Options) ->
+    Legend = maps:get(legend, Options, #{}),
+    Default = case Legend of
+                  #{default := Terrain} -> lib_path_pack:terrain(Terrain);
+                  _ -> nil
+              end,
+    [Origin, Diagonal, DiagonalCost] = [ maps:get(Key, Options, nil) || Key <- [origin, diagonal, diagonal_cost] ],
+    Packed = {Origin, Diagonal, DiagonalCost, lib_path_pack:legend(Legend), Default},
+    lib_path_job:finish(lib_path_nif:grid_new(Form, Bytes, Packed)).

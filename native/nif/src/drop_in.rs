@@ -1,0 +1,148 @@
+//! The NIFs behind `lib_path:astar_search/5`.
+
+use lib_path_core::grid::{Cell, Pos};
+use lib_path_core::limits::MAX_RESULT_CELLS;
+use lib_path_core::meter::Meter;
+use lib_path_core::search::drop_in::{Plan, plan};
+use lib_path_core::search::exact::{self, ExactSearch, Host};
+use lib_path_core::search::{self, Answer, Why};
+use lib_path_core::shared::{Current, SharedGrid};
+use rustler::types::atom::nil;
+use rustler::{Encoder, Env, NifResult, Term};
+
+use crate::error::Error;
+use crate::grid::GridHandle;
+use crate::job::{self, Account, Call, Progress, Task};
+use crate::reply::{Reply, prepend_all};
+use crate::terms::{CellTerm, Integer, cell};
+use crate::{registry, stats};
+
+/// `nil` if no map is loaded under the id.
+#[rustler::nif]
+fn astar_by_id<'a>(
+    env: Env<'a>,
+    id: Term<'a>,
+    x: Integer,
+    z: Integer,
+    end_x: Integer,
+    end_z: Integer,
+) -> NifResult<Term<'a>> {
+    registry::with_grid(id, |handle| astar(env, &handle.0, cell(x, z), cell(end_x, end_z)))
+        .unwrap_or_else(|| Ok(nil().encode(env)))
+}
+
+#[rustler::nif]
+fn astar_on_grid<'a>(env: Env<'a>, handle: &GridHandle, from: CellTerm, to: CellTerm) -> NifResult<Term<'a>> {
+    astar(env, &handle.0, from.0, to.0)
+}
+
+fn astar<'a>(env: Env<'a>, shared: &SharedGrid, from: Cell, to: Cell) -> NifResult<Term<'a>> {
+    let (map, account) = (shared.current(), Account::Search(&shared.usage));
+    let answer =
+        match plan(&map.grid, from, to) {
+            Plan::NoPath => Term::list_new_empty(env),
+            Plan::AtGoal => (Term::list_new_empty(env).list_prepend(CellTerm(to)), 0).encode(env),
+            Plan::Exact(search) => {
+                let origin = map.grid.layout().origin;
+                return job::start(env, account, ExactTask { search, map: Some(map), origin, stage: Stage::Searching });
+            }
+            Plan::Cheapest(query) => {
+                return job::run(env, account, async move {
+                    Cheapest(search::path(&map, &query, &mut Meter::default()).await)
+                });
+            }
+        };
+    shared.usage.add([1, 0]);
+    stats::SEARCHES.add([1, 0]);
+    job::charge_timeslice(env, 1);
+    Ok(answer)
+}
+
+/// `start` and `goal` are counted from `origin`, and so are the cells that the search asks for.
+#[rustler::nif]
+fn astar_on_host(
+    env: Env<'_>,
+    origin: (i64, i64),
+    start: (i8, i8),
+    goal: (Integer, Integer),
+    scratch_limit: Integer,
+) -> NifResult<Term<'_>> {
+    let search = ExactSearch::new(Host, Pos::new(start.0.into(), start.1.into()), (goal.0.0, goal.1.0));
+    let task = ExactTask { search, map: None, origin: Cell { x: origin.0, z: origin.1 }, stage: Stage::Searching };
+    job::start(env, Account::HostSearch(scratch_limit.count() as usize), task)
+}
+
+struct ExactTask {
+    search: ExactSearch,
+    /// `None` on the host's map module.
+    map: Option<Current>,
+    origin: Cell,
+    stage: Stage,
+}
+
+enum Stage {
+    Searching,
+    Asking(Pos),
+    Tracing { cost: f64, cells: usize },
+}
+
+impl Task for ExactTask {
+    #[inline]
+    fn advance<'a>(&mut self, call: &mut Call<'a>) -> NifResult<Progress<'a>> {
+        let env = call.carry.get_env();
+        loop {
+            self.stage = match &mut self.stage {
+                Stage::Searching => {
+                    let progress = match &self.map {
+                        Some(map) => self.search.advance(&*map.grid),
+                        None => self.search.advance(Host),
+                    };
+                    match progress {
+                        exact::Progress::Found(cost) => Stage::Tracing { cost, cells: 0 },
+                        exact::Progress::NoPath => return Ok(Progress::Done(Term::list_new_empty(env))),
+                        exact::Progress::Paused => return Ok(Progress::More),
+                        exact::Progress::SystemLimit => return Error::SystemLimit.deliver(env).map(Progress::Done),
+                        exact::Progress::Needs(pos) => {
+                            self.stage = Stage::Asking(pos);
+                            return Ok(Progress::Needs(pos));
+                        }
+                    }
+                }
+                Stage::Asking(pos) => {
+                    let bits: u32 = std::mem::replace(&mut call.carry, Term::list_new_empty(env)).decode()?;
+                    self.search.supply(*pos, bits as u16, (bits >> 16) as u16);
+                    Stage::Searching
+                }
+                Stage::Tracing { cost, cells } => {
+                    let trace = self.search.trace().take(call.quota).map(|pos| CellTerm(pos.cell(self.origin)));
+                    call.built = prepend_all(&mut call.carry, trace);
+                    *cells += call.built;
+                    return if *cells > MAX_RESULT_CELLS {
+                        Error::SystemLimit.deliver(env).map(Progress::Done)
+                    } else if call.built < call.quota {
+                        Ok(Progress::Done((call.carry, *cost).encode(env)))
+                    } else {
+                        Ok(Progress::More)
+                    };
+                }
+            };
+        }
+    }
+}
+
+/// An ordinary search's answer, in the original's shape.
+struct Cheapest(Result<Answer, Why>);
+
+impl Reply for Cheapest {
+    fn prepend(&mut self, list: &mut Term, quota: usize) -> usize {
+        self.0.prepend(list, quota)
+    }
+
+    fn finish(self, cells: Term<'_>) -> NifResult<Term<'_>> {
+        match self.0 {
+            Ok(answer) => Ok((cells, answer.path.cost).encode(cells.get_env())),
+            Err(Why::SystemLimit) => Error::SystemLimit.deliver(cells.get_env()),
+            Err(_) => Ok(cells),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The NIFs behind `lib_path_grid`, but for making one.
+
+use lib_path_core::draw::draw;
+use lib_path_core::format::write_snapshot;
+use lib_path_core::meter::Meter;
+use lib_path_core::shared::SharedGrid;
+use rustler::types::atom::ok;
+use rustler::{Encoder, Env, NifMap, NifResult, Resource, ResourceArc, Term};
+
+use crate::error::Error;
+use crate::job::{self, Account};
+use crate::kept::KeptBytes;
+use crate::packed;
+use crate::reply::{Bytes, Small};
+use crate::terms::{CellTerm, DiagonalTerm, Integer, Number, TerrainTerm, cell};
+
+mod atoms {
+    rustler::atoms! { outside }
+}
+
+pub struct GridHandle(pub SharedGrid);
+
+#[rustler::resource_impl]
+impl Resource for GridHandle {}
+
+#[derive(NifMap)]
+#[rustler(encode)]
+struct Info {
+    width: i32,
+    height: i32,
+    origin: CellTerm,
+    diagonal: DiagonalTerm,
+    diagonal_cost: Number,
+    walkable: usize,
+    regions: usize,
+    prepared: bool,
+    bytes: usize,
+    searches: u64,
+    work: u64,
+}
+
+#[rustler::nif]
+fn grid_info(handle: &GridHandle) -> Info {
+    let map = handle.0.current();
+    let (grid, [searches, work]) = (&map.grid, handle.0.usage.totals());
+    Info {
+        width: grid.layout().width,
+        height: grid.layout().height,
+        origin: CellTerm(grid.layout().origin),
+        diagonal: DiagonalTerm(grid.movement().diagonal),
+        diagonal_cost: Number(grid.movement().diagonal_cost),
+        walkable: grid.walkable_count(),
+        regions: grid.region_count(),
+        prepared: false,
+        bytes: grid.bytes(),
+        searches,
+        work,
+    }
+}
+
+#[rustler::nif]
+fn grid_get<'a>(env: Env<'a>, handle: &GridHandle, x: Integer, z: Integer) -> Term<'a> {
+    let terrain = handle.0.current().grid.terrain(cell(x, z));
+    terrain.map_or_else(|| atoms::outside().encode(env), |terrain| TerrainTerm(terrain).encode(env))
+}
+
+#[rustler::nif]
+fn grid_set(env: Env<'_>, handle: ResourceArc<GridHandle>, changes: KeptBytes) -> NifResult<Term<'_>> {
+    job::run(env, Account::Nobody, async move {
+        handle.0.edit(packed::changes(&changes), &mut Meter::default()).await?;
+        Ok::<_, Error>(Small(ok()))
+    })
+}
+
+#[rustler::nif]
+fn grid_copy(env: Env, handle: &GridHandle) -> ResourceArc<GridHandle> {
+    job::charge_timeslice(env, 5);
+    ResourceArc::new(GridHandle(handle.0.copy()))
+}
+
+#[rustler::nif]
+fn grid_snapshot<'a>(env: Env<'a>, handle: &GridHandle) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Nobody, async move { Bytes(write_snapshot(&map.grid, &mut Meter::default()).await) })
+}
+
+#[rustler::nif]
+fn grid_draw<'a>(env: Env<'a>, handle: &GridHandle, path: KeptBytes) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Nobody, async move {
+        let meter = &mut Meter::default();
+        let path = packed::cell_list(&path, meter).await?;
+        Ok::<_, Error>(Bytes(draw(&map.grid, &path, meter).await?))
+    })
+}

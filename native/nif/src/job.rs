@@ -1,0 +1,245 @@
+//! Runs work without holding up a scheduler.
+//!
+//! A task starts on the calling scheduler. If it is not done within a short slice, the NIF returns
+//! `{more, Job, Carry}`, and `lib_path_job` passes that to a dirty NIF again and again until it is.
+//! `Carry` is the part of the answer that is built so far. When the caller dies, nobody resumes
+//! the job, and it is dropped.
+
+use std::cell::Cell;
+use std::pin::{Pin, pin};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+use std::time::Duration;
+
+use lib_path_core::grid::Pos;
+use lib_path_core::memory;
+use lib_path_core::meter::{self, Slice};
+use lib_path_core::shared::Usage;
+use rustler::{Encoder, Env, Error, NifResult, Resource, ResourceArc, Term};
+
+use crate::reply::Reply;
+use crate::stats;
+use crate::terms::Integer;
+
+mod atoms {
+    rustler::atoms! { more, needs }
+}
+
+/// How much one call may do.
+#[derive(Clone, Copy)]
+struct Stint {
+    length: Duration,
+    /// List items that take about as long again.
+    quota: usize,
+}
+
+const NORMAL: Stint = Stint { length: Duration::from_micros(200), quota: 4096 };
+/// Short too, because the VM collects large heaps on the dirty schedulers.
+const DIRTY: Stint = Stint { length: Duration::from_millis(2), quota: 32_768 };
+
+pub enum Progress<'a> {
+    Done(Term<'a>),
+    More,
+    /// Only the host's map module knows this cell. Its answer comes as the next carry.
+    Needs(Pos),
+}
+
+/// What a task has to work with in one call.
+pub struct Call<'a> {
+    pub carry: Term<'a>,
+    pub quota: usize,
+    /// List items built in this call.
+    pub built: usize,
+}
+
+pub trait Task: Send + 'static {
+    fn advance<'a>(&mut self, call: &mut Call<'a>) -> NifResult<Progress<'a>>;
+}
+
+/// Whom the work is counted for.
+#[derive(Clone, Copy)]
+pub enum Account<'a> {
+    Nobody,
+    /// Work on a grid that is not a search.
+    Work(&'a Arc<Usage>),
+    Search(&'a Arc<Usage>),
+    /// With the limit on scratch memory, because such a search may never leave the calling scheduler.
+    HostSearch(usize),
+}
+
+pub struct Job {
+    /// Empty while it runs, and once it has ended.
+    task: Mutex<Option<Box<dyn Task>>>,
+    usage: Option<Arc<Usage>>,
+    scratch_limit: Option<usize>,
+    /// Whether it is a search that is yet to be counted as a dirty one.
+    is_clean_search: AtomicBool,
+}
+
+#[rustler::resource_impl]
+impl Resource for Job {}
+
+impl Job {
+    fn task(&self) -> MutexGuard<'_, Option<Box<dyn Task>>> {
+        self.task.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn abandon(&self) {
+        if let Some(task) = self.task().take() {
+            memory::discard_elsewhere(task);
+            stats::JOBS.fetch_sub(1, Relaxed);
+        }
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.abandon();
+    }
+}
+
+/// Runs a future, and then builds its reply.
+enum Computation<F: Future> {
+    Working(Pin<Box<F>>),
+    Replying(F::Output),
+    Over,
+}
+
+impl<F: Future<Output: Reply> + Send + 'static> Task for Computation<F> {
+    #[inline]
+    fn advance<'a>(&mut self, call: &mut Call<'a>) -> NifResult<Progress<'a>> {
+        if let Self::Working(future) = self {
+            let Poll::Ready(reply) = meter::advance(future.as_mut()) else { return Ok(Progress::More) };
+            *self = Self::Replying(reply);
+        }
+        let Self::Replying(mut reply) = std::mem::replace(self, Self::Over) else { return Err(Error::BadArg) };
+        call.built = reply.prepend(&mut call.carry, call.quota);
+        if call.built < call.quota {
+            return reply.finish(call.carry).map(Progress::Done);
+        }
+        *self = Self::Replying(reply);
+        Ok(Progress::More)
+    }
+}
+
+/// Starts a job that works out a reply.
+#[inline]
+pub fn run<'a>(
+    env: Env<'a>,
+    account: Account,
+    work: impl Future<Output: Reply> + Send + 'static,
+) -> NifResult<Term<'a>> {
+    start(env, account, Computation::Working(Box::pin(work)))
+}
+
+/// Tries work that is nearly always short and has no effects, sparing it a job's allocation.
+/// Gives up on it at its first pause.
+#[inline]
+pub fn attempt<T>(env: Env, usage: &Usage, work: impl Future<Output = T>) -> Option<T> {
+    let (progress, units) = Slice { length: Duration::ZERO, scratch_limit: None }.run(|| meter::advance(pin!(work)));
+    usage.add([0, units]);
+    charge_timeslice(env, units);
+    if let Poll::Ready(output) = progress { Some(output) } else { None }
+}
+
+#[inline]
+pub fn start<'a>(env: Env<'a>, account: Account, mut task: impl Task) -> NifResult<Term<'a>> {
+    let (usage, is_search, scratch_limit) = match account {
+        Account::Nobody => (None, false, None),
+        Account::Work(usage) => (Some(usage), false, None),
+        Account::Search(usage) => (Some(usage), true, None),
+        Account::HostSearch(limit) => (None, false, Some(limit)),
+    };
+    let mut call = Call { carry: Term::list_new_empty(env), quota: NORMAL.quota, built: 0 };
+    let (progress, units) = Slice { length: NORMAL.length, scratch_limit }.run(|| task.advance(&mut call));
+    if let Some(usage) = usage {
+        usage.add([is_search.into(), units]);
+    }
+    stats::SEARCHES.add([is_search.into(), 0]);
+    charge_timeslice(env, units + call.built as u64 / 4);
+    let progress = progress?;
+    if let Progress::Done(answer) = progress {
+        return Ok(answer);
+    }
+    stats::JOBS.fetch_add(1, Relaxed);
+    let is_clean_search = AtomicBool::new(is_search || scratch_limit.is_some());
+    let job = Job { task: Mutex::new(Some(Box::new(task))), usage: usage.cloned(), scratch_limit, is_clean_search };
+    Ok(report(ResourceArc::new(job).encode(env), &progress, call.carry))
+}
+
+#[rustler::nif(schedule = "DirtyCpu")]
+fn resume<'a>(job: Term<'a>, carry: Term<'a>, scratch_limit: Integer) -> NifResult<Term<'a>> {
+    if job.decode::<&Job>()?.is_clean_search.swap(false, Relaxed) {
+        stats::DIRTY_SEARCHES.fetch_add(1, Relaxed);
+    }
+    continue_job(job, carry, DIRTY, Some(scratch_limit.count() as usize)).0
+}
+
+/// Answers `{needs, Job, X, Z}`.
+#[rustler::nif]
+fn supply<'a>(env: Env<'a>, job: Term<'a>, cells: Term<'a>) -> NifResult<Term<'a>> {
+    let (outcome, units) = continue_job(job, cells, NORMAL, None);
+    charge_timeslice(env, units);
+    outcome
+}
+
+/// Frees a job that will not be resumed, without waiting for the collector.
+#[rustler::nif]
+fn abandon(job: &Job) -> rustler::Atom {
+    job.abandon();
+    rustler::types::atom::ok()
+}
+
+fn continue_job<'a>(
+    job_term: Term<'a>,
+    carry: Term<'a>,
+    stint: Stint,
+    limit: Option<usize>,
+) -> (NifResult<Term<'a>>, u64) {
+    /// Counts the job as ended, even by a panic, unless it is put back.
+    struct Running(Option<Box<dyn Task>>);
+    impl Drop for Running {
+        fn drop(&mut self) {
+            if self.0.is_some() {
+                stats::JOBS.fetch_sub(1, Relaxed);
+            }
+        }
+    }
+
+    let Ok(job) = job_term.decode::<&Job>() else { return (Err(Error::BadArg), 0) };
+    let mut running = Running(job.task().take());
+    let Some(task) = &mut running.0 else { return (Err(Error::BadArg), 0) };
+    let mut call = Call { carry, quota: stint.quota, built: 0 };
+    let slice = Slice { length: stint.length, scratch_limit: limit.or(job.scratch_limit) };
+    let (progress, units) = slice.run(|| task.advance(&mut call));
+    if let Some(usage) = &job.usage {
+        usage.add([0, units]);
+    }
+    if let Ok(Progress::More | Progress::Needs(_)) = progress {
+        *job.task() = running.0.take();
+    }
+    (progress.map(|progress| report(job_term, &progress, call.carry)), units + call.built as u64 / 4)
+}
+
+fn report<'a>(job: Term<'a>, progress: &Progress<'a>, carry: Term<'a>) -> Term<'a> {
+    match *progress {
+        Progress::Done(answer) => answer,
+        Progress::More => (atoms::more(), job, carry).encode(job.get_env()),
+        Progress::Needs(Pos { x, z }) => (atoms::needs(), job, x, z).encode(job.get_env()),
+    }
+}
+
+/// Tells the scheduler how much of the process's millisecond is used, or a loop of short calls
+/// would keep others waiting. It takes whole percents, so the remainder goes to the next call.
+#[inline]
+pub fn charge_timeslice(env: Env, units: u64) {
+    const UNITS_PER_PERCENT: u64 = 250;
+    const UNITS_PER_CALL: u64 = 2;
+    thread_local!(static OWED: Cell<u64> = const { Cell::new(0) });
+    let owed = OWED.get() + units + UNITS_PER_CALL;
+    OWED.set(owed % UNITS_PER_PERCENT);
+    if owed >= UNITS_PER_PERCENT {
+        rustler::schedule::consume_timeslice(env, (owed / UNITS_PER_PERCENT).min(100) as i32);
+    }
+}

@@ -1,0 +1,130 @@
+//! Maps by id. Finding one takes no lock, and loading one costs the same however many there are.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+
+use arc_swap::ArcSwapOption;
+use rustler::types::atom::{nil, ok};
+use rustler::{Atom, Decoder, Encoder, Env, LocalPid, Monitor, NifResult, Resource, ResourceArc, Term};
+
+use crate::grid::GridHandle;
+use crate::kept::KeptTerm;
+
+mod atoms {
+    rustler::atoms! { find }
+}
+
+const BUCKET_COUNT: usize = 4096;
+
+static BUCKETS: [ArcSwapOption<Vec<ResourceArc<Entry>>>; BUCKET_COUNT] =
+    [const { ArcSwapOption::const_empty() }; BUCKET_COUNT];
+static COUNT: AtomicIsize = AtomicIsize::new(0);
+
+/// A resource only so that it can monitor its owner.
+struct Entry {
+    id: KeptTerm,
+    hash: u64,
+    grid: ResourceArc<GridHandle>,
+}
+
+#[rustler::resource_impl]
+impl Resource for Entry {
+    fn down(&self, _env: Env, _owner: LocalPid, _monitor: Monitor) {
+        self.remove();
+    }
+}
+
+impl Entry {
+    #[inline]
+    fn is_for(&self, hash: u64, id: Term) -> bool {
+        self.hash == hash && self.id.is(id)
+    }
+
+    /// Does nothing if the id has since been loaded again.
+    fn remove(&self) {
+        replace(self.hash, |entry| std::ptr::eq(entry, self), None);
+    }
+}
+
+pub fn count() -> usize {
+    // An unload can be counted just before the load that it undid.
+    COUNT.load(Relaxed).max(0) as usize
+}
+
+/// Calls `use_grid` with the grid that is loaded under `id`, if there is one.
+#[inline]
+pub fn with_grid<T>(id: Term, use_grid: impl FnOnce(&ResourceArc<GridHandle>) -> T) -> Option<T> {
+    let hash = id.hash_internal(0);
+    let bucket = BUCKETS[hash as usize % BUCKET_COUNT].load();
+    bucket.as_deref()?.iter().find(|entry| entry.is_for(hash, id)).map(|entry| use_grid(&entry.grid))
+}
+
+/// Takes out the entry that `is_old`, if any, and puts in `new`, as one step.
+fn replace(hash: u64, is_old: impl Fn(&Entry) -> bool, new: Option<&ResourceArc<Entry>>) {
+    let before = BUCKETS[hash as usize % BUCKET_COUNT].rcu(|bucket| {
+        let kept = bucket.iter().flat_map(|entries| entries.iter()).filter(|entry| !is_old(entry));
+        let entries: Vec<_> = kept.chain(new).cloned().collect();
+        (!entries.is_empty()).then(|| Arc::new(entries))
+    });
+    let had_old = before.is_some_and(|entries| entries.iter().any(|entry| is_old(entry)));
+    COUNT.fetch_add(isize::from(new.is_some()) - isize::from(had_old), Relaxed);
+}
+
+enum Request {
+    Find,
+    Load(ResourceArc<GridHandle>, Option<LocalPid>),
+    Unload,
+}
+
+// The derived decoder would raise `invalid_variant` for what is not a grid.
+impl Decoder<'_> for Request {
+    fn decode(term: Term) -> NifResult<Self> {
+        if term.is_atom() {
+            return Ok(if atoms::find() == term { Self::Find } else { Self::Unload });
+        }
+        term.decode().map(|(_, grid, owner): (Atom, _, _)| Self::Load(grid, owner))
+    }
+}
+
+fn serve<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
+    let hash = || id.hash_internal(0);
+    match request {
+        Request::Find => return with_grid(id, |grid| grid.encode(env)).unwrap_or_else(|| nil().encode(env)),
+        Request::Load(grid, owner) => {
+            let new = ResourceArc::new(Entry { id: KeptTerm::new(id), hash: hash(), grid });
+            replace(new.hash, |entry| entry.is_for(new.hash, id), Some(&new));
+            // Only now, or the owner could die before there was anything to remove.
+            if owner.is_some_and(|owner| env.monitor(&new, &owner).is_none()) {
+                new.remove();
+            }
+        }
+        Request::Unload => {
+            let hash = hash();
+            replace(hash, |entry| entry.is_for(hash, id), None);
+        }
+    }
+    ok().encode(env)
+}
+
+#[rustler::nif]
+fn registry<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
+    crate::job::charge_timeslice(env, if let Request::Find = request { 0 } else { 25 });
+    serve(env, id, request)
+}
+
+/// For an id so large that hashing or copying it takes time.
+#[rustler::nif(schedule = "DirtyCpu")]
+fn registry_dirty<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
+    serve(env, id, request)
+}
+
+#[rustler::nif(schedule = "DirtyCpu")]
+fn map_ids(env: Env<'_>) -> Term<'_> {
+    BUCKETS.iter().fold(Term::list_new_empty(env), |ids, bucket| {
+        bucket
+            .load()
+            .iter()
+            .flat_map(|entries| entries.iter())
+            .fold(ids, |ids, entry| ids.list_prepend(entry.id.copy_to(env)))
+    })
+}

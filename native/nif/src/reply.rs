@@ -1,0 +1,83 @@
+//! Turns what a job worked out into a term. A long list is built over several calls.
+
+use std::sync::LazyLock;
+
+use rustler::{Encoder, Env, NifResult, Resource, ResourceArc, Term};
+
+use crate::error::Error;
+
+pub trait Reply: Send + Unpin + 'static {
+    /// Puts up to `quota` more items on the front of `list`, and says how many. Fewer means all.
+    fn prepend(&mut self, _list: &mut Term, _quota: usize) -> usize {
+        0
+    }
+
+    /// The whole answer, given the finished list.
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>>;
+}
+
+#[inline]
+pub fn prepend_all(list: &mut Term, items: impl Iterator<Item = impl Encoder>) -> usize {
+    items.fold(0, |count, item| {
+        *list = list.list_prepend(item);
+        count + 1
+    })
+}
+
+impl<R: Reply> Reply for Result<R, Error> {
+    #[inline]
+    fn prepend(&mut self, list: &mut Term, quota: usize) -> usize {
+        self.as_mut().map_or(0, |reply| reply.prepend(list, quota))
+    }
+
+    #[inline]
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
+        self.map_or_else(|error| error.deliver(list.get_env()), |reply| reply.finish(list))
+    }
+}
+
+/// A term of bounded size.
+pub struct Small<T>(pub T);
+
+impl<T: Encoder + Send + Unpin + 'static> Reply for Small<T> {
+    #[inline]
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
+        Ok(self.0.encode(list.get_env()))
+    }
+}
+
+/// A resource that keeps this many bytes alive.
+pub struct Weighty<T: Resource>(pub ResourceArc<T>, pub usize);
+
+impl<T: Resource> Encoder for Weighty<T> {
+    /// The collector does not see a resource's size, so a process could pile up dead ones. It does
+    /// count binaries, even these that nobody reads, and so it runs in time.
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        const BALLAST_BYTES: usize = 1 << 20;
+        static BALLAST: LazyLock<Vec<u8>> = LazyLock::new(|| vec![0; BALLAST_BYTES]);
+        for counted in (0..self.1).step_by(BALLAST_BYTES) {
+            self.0.make_binary(env, |_| &BALLAST[..BALLAST_BYTES.min(self.1 - counted)]);
+        }
+        self.0.encode(env)
+    }
+}
+
+/// Becomes a binary without being copied.
+pub struct Bytes(pub Vec<u8>);
+
+#[rustler::resource_impl]
+impl Resource for Bytes {}
+
+impl Reply for Bytes {
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
+        let env = list.get_env();
+        Ok(ResourceArc::new(self).make_binary(env, |bytes| &bytes.0).encode(env))
+    }
+}
+
+impl Drop for Bytes {
+    fn drop(&mut self) {
+        let size = self.0.len();
+        lib_path_core::memory::discard(std::mem::take(&mut self.0), size);
+    }
+}

@@ -1,0 +1,61 @@
+//! The node's counters.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use lib_path_core::field::Field;
+use lib_path_core::shard::Counters;
+use lib_path_core::shared::SharedGrid;
+use lib_path_core::{memory, meter, search};
+use rustler::types::atom::ok;
+use rustler::{Atom, NifMap};
+
+use crate::registry;
+
+/// Searches on grids, then searches on the host's map module.
+pub static SEARCHES: Counters<2> = Counters::new();
+pub static DIRTY_SEARCHES: AtomicUsize = AtomicUsize::new(0);
+pub static JOBS: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(NifMap)]
+#[rustler(encode)]
+struct Stats {
+    maps: usize,
+    grids: usize,
+    fields: usize,
+    jobs: usize,
+    bytes: usize,
+    scratch_bytes: usize,
+    idle_scratch_bytes: usize,
+    searches: u64,
+    dirty_searches: usize,
+    host_searches: u64,
+}
+
+#[rustler::nif]
+fn stats() -> Stats {
+    let ([grid_searches, host_searches], scratch_bytes) = (SEARCHES.totals(), meter::scratch_bytes());
+    Stats {
+        maps: registry::count(),
+        grids: SharedGrid::count(),
+        fields: Field::count(),
+        jobs: JOBS.load(Relaxed),
+        bytes: memory::held_bytes() + scratch_bytes,
+        scratch_bytes,
+        idle_scratch_bytes: search::idle_scratch_bytes(),
+        searches: grid_searches + host_searches,
+        dirty_searches: DIRTY_SEARCHES.load(Relaxed),
+        host_searches,
+    }
+}
+
+#[rustler::nif]
+fn count_host_search() -> Atom {
+    SEARCHES.add([0, 1]);
+    ok()
+}
+
+/// The floor under every figure in the benchmarks.
+#[rustler::nif]
+fn noop() -> Atom {
+    ok()
+}
