@@ -18,9 +18,9 @@ pub enum LineFault {
     /// Fields are counted from 1.
     #[error("has {text:?} in field {field}, which is not an integer")]
     NotAnInteger { field: u64, text: String },
-    #[error("looks like column labels: remove it, or if it is a row, put its last value in the legend")]
+    #[error("looks like column labels: remove it, or if it is a row, put its highest value in the legend")]
     ColumnLabels,
-    #[error("ends a first column that counts the rows: remove that column, or put its last value in the legend")]
+    #[error("ends a first column that counts the rows: remove that column, or put its highest value in the legend")]
     RowLabels,
     #[error("has only separators, so it may be a row or a blank line: write its zeros, or remove it")]
     OnlySeparators,

@@ -1,6 +1,7 @@
 //! Rows with a character a cell.
 
 use super::head::{Head, HeadLine};
+use super::labels;
 use super::lines::{Line, Lines, PIECE_BYTES, pieces};
 use super::shape::{Extent, Shape};
 use crate::MapError;
@@ -9,15 +10,21 @@ use crate::grid::{Code, Grid, GridBuilder, Pos};
 use crate::meter::Meter;
 
 pub async fn read(bytes: &[u8], head: &Head, options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
-    let syntax = Syntax::new(&options.legend, head.has_trailing_separators);
+    let legend = &options.legend;
+    let syntax = Syntax::new(legend, head.has_trailing_separators);
     let mut shape = syntax.survey(bytes, 0, meter).await?;
     // A default makes cells of any word, so then only several words are taken for a title.
-    let may_be_title =
-        |line: &HeadLine, _| line.is_prose && (options.legend.default.is_none() || line.text.contains(' '));
-    shape.drop_title(head, may_be_title, |_, row, width| row.filled != width, meter).await;
+    let may_be_title = |line: &HeadLine| line.is_prose && (legend.default.is_none() || line.text.contains(' '));
+    let is_title = |line: &HeadLine, row: Extent, widest: Extent| {
+        let could_be_as_wide = row.filled <= widest.total && widest.filled <= row.total;
+        let cells_at_start = line.text.chars().take_while(|&character| legend.names(character)).count();
+        !could_be_as_wide && cells_at_start < widest.filled.clamp(2, 64) as usize
+    };
+    shape.drop_title(head, may_be_title, is_title, meter).await;
     let widest = shape.widest(meter).await?;
     shape.rows.retain(|row| row.filled > 0 || row.total == widest.filled);
     let width = shape.width(|widest| widest.filled, meter).await?;
+    labels::check_ruler(head.lines.iter().filter(|line| line.number >= shape.rows[0].line), legend)?;
     syntax.fill(bytes, &shape.rows, width, options, meter).await
 }
 
@@ -74,7 +81,7 @@ impl Syntax {
         let mut lines = Lines::new(bytes);
         while let Some(line) = lines.next(meter).await? {
             let (filled, all) = self.cells(line);
-            meter.charge((line.trimmed.len() - filled.len()) / 16);
+            meter.charge(line.trimmed.len().saturating_sub(filled.len()) / 16);
             if line.number > after && !all.is_empty() {
                 let padding = count(&all[filled.len()..], line.number, meter).await?;
                 let filled = count(filled, line.number, meter).await?;
@@ -100,7 +107,7 @@ impl Syntax {
         let mut lines = Lines::new(bytes);
         while let Some(line) = lines.next(meter).await? {
             let (filled, all) = self.cells(line);
-            meter.charge((line.trimmed.len() - filled.len()) / 16);
+            meter.charge(line.trimmed.len().saturating_sub(filled.len()) / 16);
             let Some((_, z)) = rows.next_if(|(row, _)| row.line == line.number) else { continue };
             let mut characters = all.chars();
             for (stretch, left) in codes.chunks_mut(256).zip((0..).step_by(256)) {

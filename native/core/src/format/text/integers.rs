@@ -72,14 +72,17 @@ impl Survey {
     /// A title is one field, or words that do not line up with the columns. Says if there was one.
     async fn drop_title(&mut self, head: &Head, meter: &mut Meter) -> Result<bool, MapError> {
         let doubt = |number| self.doubtful.iter().find(|doubtful| doubtful.line == number);
-        let is_title = |line: &HeadLine, row: Extent, width| {
-            let has_letter = line.text.contains(char::is_alphabetic);
-            let is_one_field = doubt(row.line).is_some_and(|doubt| doubt.integers == 0 && doubt.strays == 1);
-            let is_padded_like_a_row = row.total >= width && !has_letter;
-            row.filled != width && (line.is_prose || is_one_field && !is_padded_like_a_row)
-                || row.filled == 1 && line.is_prose
+        let is_title = |line: &HeadLine, row: Extent, Extent { filled: width, .. }| {
+            let Some(&Doubtful { integers, strays, .. }) = doubt(row.line) else { return false };
+            if integers == 0 && strays == 1 {
+                line.is_prose && row.filled == 1
+                    || row.filled < width && (row.total < width || line.text.contains(char::is_alphabetic))
+            } else {
+                // With as many integers as a row, it is one with a label or a note.
+                line.is_prose && row.filled != width && integers < width
+            }
         };
-        let has_title = self.shape.drop_title(head, |line, _| doubt(line.number).is_some(), is_title, meter).await;
+        let has_title = self.shape.drop_title(head, |line| doubt(line.number).is_some(), is_title, meter).await;
         let first_line = self.shape.rows.first().map_or(0, |row| row.line);
         match self.doubtful.iter().find(|doubtful| doubtful.line >= first_line) {
             Some(&Doubtful { line, integers: 0, strays: 2.., .. }) => Err(LineFault::ColumnLabels.at(line)),
@@ -99,6 +102,7 @@ impl Survey {
         let ambiguous = if leaves_zeros_out {
             rows.first().filter(is_empty).filter(|_| has_title)
         } else {
+            rows.retain(|row| row.filled > 0 || row.total >= width);
             rows.truncate(rows.len() - rows.iter().rev().take_while(is_empty).count());
             rows.drain(..rows.iter().take_while(is_empty).count());
             meter.pace(rows.len() / 16).await;

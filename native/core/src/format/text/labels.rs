@@ -1,5 +1,6 @@
 //! Notices a first row or column that only numbers the others, as data frames write them.
 
+use super::head::HeadLine;
 use crate::MapError;
 use crate::format::{Legend, LineFault, Value};
 
@@ -51,5 +52,26 @@ impl Labels {
             (_, Some((line, _))) => Err(LineFault::RowLabels.at(line)),
             _ => Ok(()),
         }
+    }
+}
+
+/// Refuses a ruler, `0123456789012`, above rows of characters that have no such digits.
+pub fn check_ruler<'a>(mut rows: impl Iterator<Item = &'a HeadLine>, legend: &Legend) -> Result<(), MapError> {
+    let Some(first) = rows.next() else { return Ok(()) };
+    let digits = first.text.as_bytes();
+    let counts = matches!(digits, [b'0' | b'1', ..])
+        && digits.iter().zip((b'0'..=b'9').cycle().skip(usize::from(digits[0] - b'0'))).all(|(&a, b)| a == b);
+    let Some(last) = digits.iter().max().filter(|_| counts).map(|digit| i64::from(digit - b'0')) else { return Ok(()) };
+    let highest_below = rows.map(|row| row.text.bytes().filter(u8::is_ascii_digit).max()).max();
+    let is_ruler = match highest_below {
+        None => false,
+        Some(None) => last >= LEAST_LAST_LABEL,
+        // Among digits, only one that starts over stands out.
+        Some(Some(highest)) => digits.len() > 10 && highest < b'9',
+    };
+    if is_ruler && !legend.entries.contains_key(&Value::Integer(last)) {
+        Err(LineFault::ColumnLabels.at(first.number))
+    } else {
+        Ok(())
     }
 }

@@ -6,8 +6,9 @@ use crate::MapError;
 use crate::format::LineFault;
 use crate::meter::Meter;
 
-/// Room for the widest row at 64 bytes a cell.
-pub const MAX_LINE_BYTES: usize = 4 << 20;
+/// Room for the widest row at 32 bytes a cell.
+pub const MAX_LINE_BYTES: usize = 2 << 20;
+const LONG_LINE_BYTES: usize = 128 << 10;
 /// Bytes of text handled between two looks at the meter.
 pub const PIECE_BYTES: usize = 2048;
 
@@ -61,6 +62,10 @@ impl<'a> Lines<'a> {
             let kept = part.trim_end_matches(is_blank).len();
             if kept > 0 {
                 trimmed_length = self.line.len() + kept;
+            }
+            if self.line.len() > LONG_LINE_BYTES {
+                // At once, because copying a line this long to grow it would overrun a slice.
+                self.line.reserve_exact(MAX_LINE_BYTES - self.line.len());
             }
             self.line.push_str(part);
             self.used += part.len();

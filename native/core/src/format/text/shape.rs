@@ -38,24 +38,24 @@ impl Shape {
     pub async fn drop_title(
         &mut self,
         head: &Head,
-        may_be_title: impl Fn(&HeadLine, Extent) -> bool,
-        is_title: impl Fn(&HeadLine, Extent, u32) -> bool,
+        may_be_title: impl Fn(&HeadLine) -> bool,
+        is_title: impl Fn(&HeadLine, Extent, Extent) -> bool,
         meter: &mut Meter,
     ) -> bool {
         let mut candidates = Vec::new();
         for line in &head.lines {
             let Ok(index) = self.rows.binary_search_by_key(&line.number, |row| row.line) else { continue };
-            if may_be_title(line, self.rows[index]) {
+            if may_be_title(line) {
                 candidates.push((line, index));
             } else if self.rows[index].filled > 0 {
                 break;
             }
         }
         let Some(&(_, last)) = candidates.last() else { return false };
-        let width = self.rows[last + 1..].iter().map(|row| row.filled).max().unwrap_or(0);
+        let widest = self.rows[last + 1..].iter().copied().max_by_key(|row| row.filled);
         meter.pace(self.rows.len() / 16).await;
-        let titles =
-            candidates.iter().take_while(|&&(line, index)| width > 0 && is_title(line, self.rows[index], width));
+        let Some(widest) = widest.filter(|widest| widest.filled > 0) else { return false };
+        let titles = candidates.iter().take_while(|&&(line, index)| is_title(line, self.rows[index], widest));
         let dropped = titles.last().map_or(0, |&(_, index)| index + 1);
         self.rows.drain(..dropped);
         meter.pace(self.rows.len() / 16).await;

@@ -1,0 +1,119 @@
+use lib_path_core::MapError;
+use lib_path_core::format::{Options, SnapshotFault, Value, read_cells, read_snapshot, write_snapshot};
+use lib_path_core::grid::{Cell, Change, Diagonal, Grid, Movement, Pos, Terrain};
+use lib_path_core::meter::{Meter, complete};
+
+use crate::{picture, read};
+
+/// Never write this file again: it stands for the snapshots that users have kept.
+pub const VERSION_1: &[u8] = include_bytes!("../../../../test/data/version_1.lpg");
+
+pub fn write(grid: &Grid) -> Vec<u8> {
+    complete(write_snapshot(grid, &mut Meter::default()))
+}
+
+/// Puts the checksum right, so that a change reaches what lies behind it.
+pub fn seal(bytes: &mut [u8]) {
+    if let Some((contents, checksum)) = bytes.split_last_chunk_mut() {
+        *checksum = crc32fast::hash(contents).to_be_bytes();
+    }
+}
+
+fn fault(bytes: &[u8]) -> SnapshotFault {
+    match complete(read_snapshot(bytes, &Options::default(), &mut Meter::default())) {
+        Err(MapError::BadSnapshot(fault)) => fault,
+        other => panic!("{:?}", other.map(|grid| picture(&grid))),
+    }
+}
+
+#[test]
+fn version_1_still_opens_and_is_what_is_written() {
+    let grid = read(VERSION_1, &Options::default()).unwrap();
+    assert_eq!(picture(&grid), "#..~2/.#0.2/~~..#");
+    assert_eq!(grid.terrain(Cell::new(1, 7)), Some(Terrain::Ground(2.5)));
+    assert_eq!(grid.terrain(Cell::new(-1, 8)), Some(Terrain::Ground(0.1)));
+    assert_eq!(grid.movement(), Movement { diagonal: Diagonal::NoCornerCutting, diagonal_cost: 1.5 });
+    assert_eq!(write(&grid), VERSION_1);
+}
+
+#[test]
+fn any_grid_comes_back_the_same() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for (round, values) in [1, 2, 3, 4, 5, 16, 17, 253].into_iter().cycle().take(64).enumerate() {
+        let (width, height) = (random.u64(1..if round % 5 == 0 { 9000 } else { 140 }), random.u64(1..70));
+        let mut options = Options {
+            origin: Some(Cell::new(random.i64(i32::MIN.into()..1 << 30), random.i64(-99..99))),
+            diagonal: random.choice(Diagonal::ALL),
+            diagonal_cost: Some(1.0 + random.f64()),
+            ..Options::default()
+        };
+        options.legend.entries.insert(Value::Integer(2), Terrain::Pit);
+        options
+            .legend
+            .entries
+            .extend((3..253).map(|value| (Value::Integer(value), Terrain::Ground(0.01 + 999.0 * random.f64()))));
+        let cells: Vec<u8> = (0..width * height).map(|_| random.u8(..values)).collect();
+        let grid = complete(read_cells(width, height, &cells, &options, &mut Meter::default())).unwrap();
+        let copy = read(write(&grid), &Options::default()).unwrap();
+        assert_eq!((copy.layout().bounds(), copy.movement()), (grid.layout().bounds(), grid.movement()));
+        for pos in (0..height as i32).flat_map(|z| (0..width as i32).map(move |x| Pos::new(x, z))) {
+            let cell = pos.cell(grid.layout().origin);
+            assert_eq!(copy.terrain(cell), grid.terrain(cell));
+        }
+    }
+}
+
+#[test]
+fn edits_that_were_undone_leave_no_trace() {
+    let grid = read("#..\n..#", &Options::default()).unwrap();
+    let changes = [Terrain::Ground(7.0), Terrain::Pit, Terrain::FLOOR];
+    let edited = changes.into_iter().fold(read(write(&grid), &Options::default()).unwrap(), |grid, terrain| {
+        let change = Change { corners: [Cell::new(1, 0); 2], terrain };
+        complete(grid.edited([change].into_iter(), &mut Meter::default())).unwrap().unwrap()
+    });
+    assert_eq!(write(&edited), write(&grid));
+}
+
+#[test]
+fn options_replace_the_snapshots_own() {
+    let options = Options { origin: Some(Cell::new(0, 0)), diagonal: Some(Diagonal::Never), ..Options::default() };
+    let grid = read(VERSION_1, &options).unwrap();
+    assert_eq!(grid.layout().origin, Cell::new(0, 0));
+    assert_eq!(grid.movement(), Movement { diagonal: Diagonal::Never, diagonal_cost: 1.5 });
+}
+
+#[test]
+fn every_cut_and_every_flipped_bit_is_noticed() {
+    for length in 0..VERSION_1.len() {
+        assert_eq!(fault(&VERSION_1[..length]), SnapshotFault::Truncated);
+    }
+    for (index, bit) in (0..VERSION_1.len()).flat_map(|index| (0..8).map(move |bit| (index, bit))) {
+        let mut bytes = VERSION_1.to_vec();
+        bytes[index] ^= 1 << bit;
+        let expected = match (index, fault(&bytes)) {
+            (0..4, _) => SnapshotFault::NotASnapshot,
+            (8..10, found @ SnapshotFault::Newer(_)) | (10..14, found @ SnapshotFault::Truncated) => found,
+            _ => SnapshotFault::Damaged,
+        };
+        assert_eq!(fault(&bytes), expected, "bit {bit} of byte {index}");
+    }
+    assert_eq!(fault(&[VERSION_1, b"\n"].concat()), SnapshotFault::Damaged);
+}
+
+#[test]
+fn a_newer_version_is_named() {
+    assert_eq!(fault(&[&VERSION_1[..8], &[0, 2]].concat()), SnapshotFault::Newer(2));
+}
+
+#[test]
+fn a_right_checksum_does_not_vouch_for_the_fields() {
+    let not_a_number = f64::NAN.to_be_bytes();
+    let cases: [(usize, &[u8]); 7] =
+        [(14, &[255; 4]), (26, &[4]), (27, &not_a_number), (35, &[0]), (36, &[3]), (39, &[0; 8]), (65, &[0x50])];
+    for (offset, field) in cases {
+        let mut bytes = VERSION_1.to_vec();
+        bytes[offset..offset + field.len()].copy_from_slice(field);
+        seal(&mut bytes);
+        assert_eq!(fault(&bytes), SnapshotFault::Damaged, "at {offset}");
+    }
+}
