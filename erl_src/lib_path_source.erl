@@ -55,7 +55,8 @@ read(_, _) ->
 
 -spec sample(lib_path_sampling:reader(), lib_path:cell(), lib_path_sampling:size(), floor | nil, map()) -> loaded().
 sample(Get, First, {Width, Height} = Size, Unknown, Options) ->
-    case lib_path_nif:check_size(Width, Height, maps:get(origin, Options, First)) of
+    Checked = lib_path_nif:check_size(Width, Height, maps:get(origin, Options, First)),
+    case as_given(Checked, {cells, Width, Height}, Options) of
         ok ->
             case lib_path_sampling:sample(Get, First, Size, maps:get(legend, Options, #{}), Unknown) of
                 {ok, Cells, Legend} -> build({cells, Width, Height}, Cells, Options#{legend => Legend});
@@ -93,4 +94,11 @@ build(Form, Bytes, Options) ->
               end,
     [Origin, Diagonal, DiagonalCost] = [ maps:get(Key, Options, nil) || Key <- [origin, diagonal, diagonal_cost] ],
     Packed = {Origin, Diagonal, DiagonalCost, lib_path_pack:legend(Legend), Default},
-    lib_path_job:finish(lib_path_nif:grid_new(Form, Bytes, Packed)).
+    as_given(lib_path_job:finish(lib_path_nif:grid_new(Form, Bytes, Packed)), Form, Options).
+
+
+%% The NIF clamps large integers, and an error must name the caller's own.
+-spec as_given(ok | loaded(), form(), map()) -> ok | loaded().
+as_given({error, {too_large, _, _}}, {cells, Width, Height}, _) -> {error, {too_large, Width, Height}};
+as_given({error, {out_of_range, _}}, _, #{origin := Origin}) -> {error, {out_of_range, Origin}};
+as_given(Result, _, _) -> Result.

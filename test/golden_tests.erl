@@ -7,8 +7,18 @@
 reference_test_() -> golden(reference_search, fun map:use/1).
 
 
+host_test_() -> golden(lib_path, fun map:use/1).
+
+
+loaded_test_() ->
+    golden(lib_path, fun(Map) -> test_map:load(?MODULE, Map) end).
+
+
 golden(Module, Serve) ->
-    {timeout, 60, {spawn, fun() -> lists:foreach(fun(Entry) -> check(Module, Serve, Entry) end, entries()) end}}.
+    Check = fun() ->
+                    try [ check(Module, Serve, Entry) || Entry <- entries() ] after lib_path:unload_map(?MODULE) end
+            end,
+    {timeout, 60, {spawn, Check}}.
 
 
 entries() ->
