@@ -16,7 +16,20 @@
                   {not_a_map_module, module()} |
                   {bad_bounds, {MinX :: term(), MaxX :: term(), MinZ :: term(), MaxZ :: term()}} |
                   {file, file:name_all(), file:posix() | too_large | not_regular} |
+                  {bad_line, Line :: pos_integer(), line_fault()} |
+                  {bad_snapshot, not_a_snapshot | truncated | damaged | {newer, Version :: pos_integer()}} |
+                  {needs_conversion, tiled | png} |
                   not_loaded.
+
+-type line_fault() :: not_text |
+                      too_long |
+                      {ragged, Width :: pos_integer(), OtherWidth :: pos_integer(), OtherLine :: pos_integer()} |
+                      {not_an_integer, Field :: pos_integer(), string()} |
+                      column_labels |
+                      row_labels |
+                      only_separators |
+                      bad_header |
+                      {wrong_width | wrong_height, Actual :: non_neg_integer(), Declared :: pos_integer()}.
 
 %% Terms are cut at this depth, so that a sentence stays one.
 -define(DEPTH, 12).
@@ -55,6 +68,21 @@ sentence({file, Name, not_regular}) ->
     {"~0tp is not a regular file", [Name]};
 sentence({file, Name, Posix}) when is_atom(Posix) ->
     {"can't read ~0tp: ~ts", [Name, file:format_error(Posix)]};
+sentence({bad_line, Line, Fault}) ->
+    {Predicate, Values} = line_fault(Fault),
+    {"line ~w " ++ Predicate, [Line | Values]};
+sentence({bad_snapshot, not_a_snapshot}) ->
+    {"this is not a snapshot", []};
+sentence({bad_snapshot, truncated}) ->
+    {"the snapshot is cut short", []};
+sentence({bad_snapshot, damaged}) ->
+    {"the snapshot is damaged", []};
+sentence({bad_snapshot, {newer, Version}}) ->
+    {"the snapshot is of version ~w, which is newer than this release reads: upgrade lib_path", [Version]};
+sentence({needs_conversion, tiled}) ->
+    {"this is a Tiled map: run `lib_path convert` on it, and load the result", []};
+sentence({needs_conversion, png}) ->
+    {"this is a PNG image: run `lib_path convert` on it, and load the result", []};
 sentence(not_loaded) ->
     {"no map is loaded under that id", []};
 sentence({map_not_loaded, MapId}) ->
@@ -77,3 +105,28 @@ sentence(system_limit) ->
     {"the answer has too many cells, or searches would take more than max_scratch_bytes", []};
 sentence(Unknown) ->
     {"unknown error: ~0tP", [Unknown, ?DEPTH]}.
+
+
+-spec line_fault(term()) -> {string(), [term()]}.
+line_fault(not_text) ->
+    {"is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark", []};
+line_fault(too_long) ->
+    {"is longer than 2 MiB", []};
+line_fault({ragged, Width, OtherWidth, OtherLine}) ->
+    {"has a row of width ~w, but the row on line ~w has width ~w", [Width, OtherLine, OtherWidth]};
+line_fault({not_an_integer, Field, Text}) ->
+    {"has ~ts in field ~w, which is not an integer", [io_lib:write_string(Text), Field]};
+line_fault(column_labels) ->
+    {"looks like column labels: remove it, or if it is a row, put its highest value in the legend", []};
+line_fault(row_labels) ->
+    {"ends a first column that counts the rows: remove that column, or put its highest value in the legend", []};
+line_fault(only_separators) ->
+    {"has only separators, so it may be a row or a blank line: write its zeros, or remove it", []};
+line_fault(bad_header) ->
+    {"breaks the Moving AI header, which needs one `height N` and one `width N`", []};
+line_fault({wrong_width, Actual, Declared}) ->
+    {"has a row of width ~w, but the header gives a width of ~w", [Actual, Declared]};
+line_fault({wrong_height, Actual, Declared}) ->
+    {"gives a height of ~w, but the rows that follow make it ~w", [Declared, Actual]};
+line_fault(Unknown) ->
+    {"has an unknown fault: ~0tP", [Unknown, ?DEPTH]}.

@@ -38,7 +38,10 @@ read({function, Width, Height, Get}, Options) when ?IS_COUNT(Width), ?IS_COUNT(H
 read({cells, Width, Height, Cells}, Options) when ?IS_COUNT(Width), ?IS_COUNT(Height), is_binary(Cells) ->
     build({cells, Width, Height}, Cells, Options);
 read({rows, Rows}, Options) when length(Rows) >= 0 ->
-    build(rows, << <<(utf8(Row))/binary, $\n>> || Row <- Rows >>, Options);
+    case join(Rows, 0, []) of
+        {ok, Text} -> build(rows, Text, Options);
+        {too_large, Row} -> {error, {too_large, byte_size(Row), length(Rows)}}
+    end;
 read({text, Text}, Options) ->
     build(text, utf8(Text), Options);
 read({snapshot, Snapshot}, Options) when is_binary(Snapshot) ->
@@ -67,6 +70,17 @@ sample(Get, First, {Width, Height} = Size, Unknown, Options) ->
     end.
 
 
+%% Rows that share one binary take little room, however much their text would.
+-spec join([binary() | string()], non_neg_integer(), iolist()) -> {ok, binary()} | {too_large, Row :: binary()}.
+join([Row | Rows], Size, Joined) ->
+    case utf8(Row) of
+        Line when Size + byte_size(Line) > ?MAX_FILE_BYTES -> {too_large, Line};
+        Line -> join(Rows, Size + byte_size(Line), [$\n, Line | Joined])
+    end;
+join([], _, Joined) ->
+    {ok, iolist_to_binary(lists:reverse(Joined))}.
+
+
 -spec utf8(binary() | string()) -> binary().
 utf8(Text) when is_binary(Text) ->
     Text;
@@ -75,14 +89,33 @@ utf8(Text) ->
     unicode:characters_to_binary(Text).
 
 
+%% Raw, so that a large map neither holds up the node's file server nor lingers on its heap.
 -spec read_file(file:name_all()) -> {ok, binary()} | {error, atom()}.
 read_file(Name) ->
-    case file:read_file_info(Name) of
+    case file:read_file_info(Name, [raw]) of
         {ok, #file_info{type = regular, size = Size}} when Size > ?MAX_FILE_BYTES -> {error, too_large};
-        {ok, #file_info{type = regular}} -> file:read_file(Name);
+        {ok, #file_info{type = regular}} -> read_whole(file:open(Name, [read, raw, binary]));
         {ok, _} -> {error, not_regular};
         Error -> Error
     end.
+
+
+%% The size is that of the open file, since the name may have just been given to a new one.
+-spec read_whole({ok, file:io_device()} | {error, atom()}) -> {ok, binary()} | {error, atom()}.
+read_whole({ok, File}) ->
+    try file:position(File, eof) of
+        {ok, Size} when Size > ?MAX_FILE_BYTES -> {error, too_large};
+        {ok, Size} ->
+            case file:pread(File, 0, Size) of
+                eof -> {ok, <<>>};
+                Read -> Read
+            end;
+        Error -> Error
+    after
+        _ = file:close(File)
+    end;
+read_whole(Error) ->
+    Error.
 
 
 -spec build(form(), binary(), map()) -> loaded().

@@ -1,14 +1,20 @@
 //! Failures, as Erlang sees them. `lib_path_error` puts the reasons in sentences.
 
 use lib_path_core::MapError;
-use lib_path_core::format::Value;
+use lib_path_core::format::{ForeignFormat, LineFault, SnapshotFault, Value};
 use lib_path_core::meter::Stop;
 use rustler::{Encoder, Env, NifResult, Term};
 
 use crate::terms::CellTerm;
 
 mod atoms {
-    rustler::atoms! { empty_map, too_large, out_of_range, too_many_costs, wrong_length, bad_value, off_map, bad_map }
+    rustler::atoms! {
+        empty_map, too_large, out_of_range, too_many_costs, wrong_length, bad_value, off_map,
+        bad_line, not_text, too_long, ragged, not_an_integer, column_labels, row_labels, only_separators,
+        bad_header, wrong_width, wrong_height,
+        bad_snapshot, not_a_snapshot, truncated, damaged, newer,
+        needs_conversion, tiled, png,
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,6 +58,37 @@ fn reason<'a>(env: Env<'a>, error: &MapError) -> Term<'a> {
             (atoms::bad_value(), value, CellTerm(cell)).encode(env)
         }
         MapError::OffMap(place) => (atoms::off_map(), place + 1).encode(env),
-        _ => (atoms::bad_map(), error.to_string()).encode(env),
+        MapError::BadLine { line, ref fault } => (atoms::bad_line(), line, line_fault(env, fault)).encode(env),
+        MapError::BadSnapshot(fault) => (atoms::bad_snapshot(), snapshot_fault(env, fault)).encode(env),
+        MapError::NeedsConversion(ForeignFormat::Tiled) => (atoms::needs_conversion(), atoms::tiled()).encode(env),
+        MapError::NeedsConversion(ForeignFormat::Png) => (atoms::needs_conversion(), atoms::png()).encode(env),
+    }
+}
+
+fn line_fault<'a>(env: Env<'a>, fault: &LineFault) -> Term<'a> {
+    match fault {
+        LineFault::NotText => atoms::not_text().encode(env),
+        LineFault::TooLong => atoms::too_long().encode(env),
+        LineFault::Ragged { actual, expected, other_line } => {
+            (atoms::ragged(), actual, expected, other_line).encode(env)
+        }
+        LineFault::NotAnInteger { field, text } => {
+            (atoms::not_an_integer(), field, text.chars().map(u32::from).collect::<Vec<_>>()).encode(env)
+        }
+        LineFault::ColumnLabels => atoms::column_labels().encode(env),
+        LineFault::RowLabels => atoms::row_labels().encode(env),
+        LineFault::OnlySeparators => atoms::only_separators().encode(env),
+        LineFault::BadHeader => atoms::bad_header().encode(env),
+        LineFault::WrongWidth { actual, declared } => (atoms::wrong_width(), actual, declared).encode(env),
+        LineFault::WrongHeight { actual, declared } => (atoms::wrong_height(), actual, declared).encode(env),
+    }
+}
+
+fn snapshot_fault(env: Env<'_>, fault: SnapshotFault) -> Term<'_> {
+    match fault {
+        SnapshotFault::NotASnapshot => atoms::not_a_snapshot().encode(env),
+        SnapshotFault::Truncated => atoms::truncated().encode(env),
+        SnapshotFault::Damaged => atoms::damaged().encode(env),
+        SnapshotFault::Newer(version) => (atoms::newer(), version).encode(env),
     }
 }

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::snapshot::VERSION;
 use super::text::MAX_LINE_BYTES;
 use crate::MapError;
 
@@ -11,7 +10,7 @@ use crate::MapError;
 pub enum LineFault {
     #[error("is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark")]
     NotText,
-    #[error("is longer than {MAX_LINE_BYTES} bytes")]
+    #[error("is longer than {} MiB", MAX_LINE_BYTES >> 20)]
     TooLong,
     #[error("has a row of width {actual}, but the row on line {other_line} has width {expected}")]
     Ragged { actual: u64, expected: u64, other_line: u64 },
@@ -46,7 +45,7 @@ pub enum SnapshotFault {
     Truncated,
     #[error("the snapshot is damaged")]
     Damaged,
-    #[error("the snapshot is of version {0}, and this release reads up to version {VERSION}: upgrade lib_path")]
+    #[error("the snapshot is of version {0}, which is newer than this release reads: upgrade lib_path")]
     Newer(u16),
 }
 

@@ -9,7 +9,7 @@ use crate::grid::{Cell, Code, Diagonal, Grid, GridBuilder, Movement, Terrain};
 use crate::limits::{COST_RANGE, DIAGONAL_COST_RANGE};
 use crate::meter::Meter;
 
-pub(super) const VERSION: u16 = 1;
+const VERSION: u16 = 1;
 const MAGIC: &[u8; 8] = b"\x89LPG\r\n\x1a\n";
 /// Magic, version and length.
 const ENVELOPE_BYTES: usize = 14;
