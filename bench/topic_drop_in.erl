@@ -28,7 +28,9 @@ beside({Label, Baseline}) ->
     Rows = lists:flatmap(fun(Map) -> rows(Map, Baseline) end, bench_maps:game_set()),
     Header = ["Map", "Length", "Queries", Label ++ ", µs", "Loaded, µs", "Times faster", "Host, µs", "Times faster"],
     bench:table(Header, Rows),
-    bench:note("Each time is the mean of a query, in the best round. Every answer was =:= to the baseline's.", []).
+    bench:note("Each time is the mean of a query in the best round; a round of over 2 s is run only once. "
+               "Every answer was =:= to the baseline's.",
+               []).
 
 
 rows(#{name := Name} = Map, Baseline) ->

@@ -126,7 +126,8 @@ past_the_limits_test() ->
 
 
 errors_name_the_very_numbers_given_test() ->
-    [ refused({too_large, ?BIG, 1}, Source, #{}) || Source <- [{cells, ?BIG, 1, <<>>}, {function, ?BIG, 1, fun max/2}] ],
+    [ refused({too_large, ?BIG, 1}, Source, #{})
+      || Source <- [{cells, ?BIG, 1, <<>>}, {function, ?BIG, 1, fun max/2}] ],
     [ refused({out_of_range, {?BIG, 0}}, source(Kind, [0]), #{origin => {?BIG, 0}}) || Kind <- [cells, function] ].
 
 
