@@ -1,0 +1,48 @@
+//! Measures the core beside other Rust pathfinders, in one run, and prints Markdown.
+//!
+//! `lib_path_bench DIR [TABLE [MAP...]]` runs on the Moving AI maps in DIR that have scenarios.
+//! `make bench ONLY=peers MAPS=DIR` runs every table.
+
+mod level;
+mod ours;
+mod peers;
+mod report;
+mod tables;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use level::Level;
+
+type Table = fn(&[Level]);
+
+const TABLES: [(&str, Table); 4] =
+    [("uniform", tables::uniform), ("always", tables::always), ("costs", tables::costs), ("scaling", tables::scaling)];
+
+/// Run only by name: ours with no peer, for a profiler and for the Erlang benchmark.
+const ALONE: [(&str, Table); 2] = [("alone", tables::alone), ("alone-costs", tables::alone_with_costs)];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let tables: Vec<_> = match arguments.get(1) {
+        Some(wanted) => TABLES.iter().chain(&ALONE).filter(|(name, _)| name == wanted).collect(),
+        None => TABLES.iter().collect(),
+    };
+    let (Some(folder), false) = (arguments.first(), tables.is_empty()) else {
+        let names: Vec<_> = TABLES.iter().chain(&ALONE).map(|(name, _)| *name).collect();
+        eprintln!("usage: lib_path_bench DIR [{} [MAP...]]", names.join("|"));
+        return ExitCode::FAILURE;
+    };
+    match Level::all_in(Path::new(folder), arguments.get(2..).unwrap_or_default()) {
+        Ok(levels) => {
+            for (_, table) in tables {
+                table(&levels);
+            }
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("{folder}: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

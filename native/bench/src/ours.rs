@@ -1,0 +1,37 @@
+//! `lib_path`'s core, called as the NIF calls it.
+
+use std::f64::consts::SQRT_2;
+use std::hint::black_box;
+
+use lib_path_core::format::{Legend, Options, Value, read_cells};
+use lib_path_core::grid::{Cell, Diagonal, Terrain};
+use lib_path_core::map::Map;
+use lib_path_core::meter::{Meter, complete};
+use lib_path_core::path::Format;
+use lib_path_core::search::{Goal, Query, path};
+
+use crate::level::{Level, Scenario};
+
+pub fn load(level: &Level, diagonal: Diagonal) -> Map {
+    let terrain = |cost: u8| if cost == 0 { Terrain::Wall } else { Terrain::Ground(cost.into()) };
+    let legend =
+        Legend { entries: (0..=5).map(|cost| (Value::Integer(cost.into()), terrain(cost))).collect(), default: None };
+    let options = Options { legend, diagonal: Some(diagonal), diagonal_cost: Some(SQRT_2), origin: None };
+    let (width, height) = (level.width as u64, level.height as u64);
+    complete(read_cells(width, height, &level.costs, &options, &mut Meter::default()))
+        .expect("the map has loaded once")
+        .into()
+}
+
+/// The cost of the path, whose cells are all produced.
+pub fn search(map: &Map, scenario: &Scenario, format: Format) -> f64 {
+    let cell = |(x, z): (i32, i32)| Cell::new(x.into(), z.into());
+    let query = Query { format, ..Query::new(cell(scenario.from), Goal::Cell(cell(scenario.to))) };
+    complete(path(map, &query, &mut Meter::default())).map_or(f64::INFINITY, |answer| {
+        let cost = answer.path.cost;
+        for cell in answer.path {
+            black_box(cell);
+        }
+        cost
+    })
+}

@@ -1,0 +1,119 @@
+//! The measurements. Every answer is checked, and a wrong one ends the run.
+
+use lib_path_core::field::Field;
+use lib_path_core::grid::{Cell, Diagonal};
+use lib_path_core::map::Map;
+use lib_path_core::meter::{Meter, complete};
+use lib_path_core::path::Format;
+use lib_path_core::view::Walker;
+
+use crate::level::Level;
+use crate::report::{Timed, figure, heading, means, row, timed};
+use crate::{ours, peers};
+
+/// Published lengths are rounded.
+const PUBLISHED: f64 = 0.01;
+/// The peer's diagonal is rounded to 32 bits.
+const COMPUTED: f64 = 1e-5;
+
+/// The mean µs of a query, once its answers are found to be `expected`.
+fn checked(level: &Level, who: &str, run: &Timed<f64>, expected: &[f64], tolerance: f64) -> f64 {
+    for ((scenario, got), expected) in level.scenarios.iter().zip(&run.results).zip(expected) {
+        let (name, from, to) = (&level.name, scenario.from, scenario.to);
+        assert!((got - expected).abs() <= tolerance, "{who} on {name}, {from:?} to {to:?}: {got}, not {expected}");
+    }
+    run.micros
+}
+
+fn published(level: &Level) -> Vec<f64> {
+    level.scenarios.iter().map(|scenario| scenario.length).collect()
+}
+
+fn time_ours(level: &Level, map: &Map, format: Format) -> Timed<f64> {
+    timed(&level.scenarios, |scenario| ours::search(map, scenario, format))
+}
+
+pub fn uniform(levels: &[Level]) {
+    beside_a_star("Beside `pathfinding`: √2 diagonals that cut no corner", levels, true);
+}
+
+pub fn costs(levels: &[Level]) {
+    let patched: Vec<_> = levels.iter().map(Level::with_patches).collect();
+    beside_a_star("The same with costs of 1 to 5 in patches", &patched, false);
+}
+
+fn beside_a_star(title: &str, levels: &[Level], is_as_published: bool) {
+    heading(title, &["Map", "`pathfinding`, µs", "Unprepared, µs", "×"]);
+    let mut unprepared = Vec::new();
+    for level in levels {
+        let peer = timed(&level.scenarios, |scenario| peers::a_star(level, scenario, false));
+        let (expected, tolerance) =
+            if is_as_published { (published(level), PUBLISHED) } else { (peer.results.clone(), COMPUTED) };
+        let theirs = checked(level, "pathfinding", &peer, &expected, tolerance);
+        let map = ours::load(level, Diagonal::NoCornerCutting);
+        let plain = checked(level, "lib_path", &time_ours(level, &map, Format::Turns), &expected, tolerance);
+        row(&level.name, [theirs, plain, theirs / plain].map(figure));
+        unprepared.push((&*level.name, theirs / plain));
+    }
+    means("Unprepared", &unprepared);
+}
+
+pub fn always(levels: &[Level]) {
+    heading(
+        "Beside `grid_pathfinding`: the rule `always`",
+        &["Map", "`grid_pathfinding`, µs", "Its paths not cheapest", "Unprepared, µs", "×"],
+    );
+    let mut unprepared = Vec::new();
+    for level in levels {
+        let expected: Vec<_> = level.scenarios.iter().map(|scenario| peers::a_star(level, scenario, true)).collect();
+        let grid = peers::JumpPoints::new(level);
+        let peer = timed(&level.scenarios, |scenario| grid.search(scenario));
+        let longer = peer.results.iter().zip(&expected).filter(|&(got, expected)| got - expected > PUBLISHED).count();
+        let map = ours::load(level, Diagonal::Always);
+        let plain = checked(level, "lib_path", &time_ours(level, &map, Format::Turns), &expected, COMPUTED);
+        row(&level.name, [figure(peer.micros), longer.to_string(), figure(plain), figure(peer.micros / plain)]);
+        unprepared.push((&*level.name, peer.micros / plain));
+    }
+    means("Unprepared", &unprepared);
+}
+
+/// On the largest map and on ten mirrored copies of it.
+pub fn scaling(levels: &[Level]) {
+    let Some(level) = levels.iter().max_by_key(|level| level.costs.iter().filter(|&&cost| cost > 0).count()) else {
+        return;
+    };
+    let title = format!("Ten times the cells: {} and ten copies of it", level.name);
+    heading(&title, &["Cells", "Load, ms", "Grid, KiB", "Search, µs", "Field, ms", "Field, KiB"]);
+    for level in [level.clone(), level.repeated(5, 2)] {
+        let mut loads = timed(&[()], |()| ours::load(&level, Diagonal::NoCornerCutting));
+        let map = loads.results.remove(0);
+        let (x, z) = level.scenarios[level.scenarios.len() - 1].to;
+        let destination = [Cell::new(x.into(), z.into())];
+        let walker = Walker::default();
+        let fields =
+            timed(&[()], |()| complete(Field::new(&map.grid, destination, &walker, None, &mut Meter::default())));
+        let field_bytes = fields.results[0].as_ref().expect("a field has no limit here").bytes();
+        let search = time_ours(&level, &map, Format::Turns).micros;
+        let kib = |bytes: usize| bytes as f64 / 1024.0;
+        let figures = [loads.micros / 1e3, kib(map.grid.bytes()), search, fields.micros / 1e3, kib(field_bytes)];
+        row(&level.costs.len().to_string(), figures.map(figure));
+    }
+    println!();
+}
+
+pub fn alone(levels: &[Level]) {
+    heading("lib_path alone", &["Map", "Turns, µs", "Cells, µs"]);
+    for level in levels {
+        let map = ours::load(level, Diagonal::NoCornerCutting);
+        let time = |format| checked(level, "lib_path", &time_ours(level, &map, format), &published(level), PUBLISHED);
+        row(&level.name, [Format::Turns, Format::Cells].map(time).map(figure));
+    }
+}
+
+pub fn alone_with_costs(levels: &[Level]) {
+    heading("lib_path alone, with costs", &["Map", "Turns, µs"]);
+    for level in levels.iter().map(Level::with_patches) {
+        let map = ours::load(&level, Diagonal::NoCornerCutting);
+        row(&level.name, [figure(time_ours(&level, &map, Format::Turns).micros)]);
+    }
+}
