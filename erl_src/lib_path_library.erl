@@ -26,4 +26,6 @@ explain(Library, {error, {_, Cause}} = Error) ->
                  "Run `rebar3 compile` with Rust installed, for this operating system and processor, "
                  "and ship lib_path's priv directory with its ebin.",
                  [Library, Cause]),
+    %% The caller's `undef' often halts a node that is starting, before the logger would have written this.
+    _ = (catch logger_std_h:filesync(default)),
     Error.
