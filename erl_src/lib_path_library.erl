@@ -26,6 +26,8 @@ explain(Library, {error, {_, Cause}} = Error) ->
                  "Run `rebar3 compile` with Rust installed, for this operating system and processor, "
                  "and ship lib_path's priv directory with its ebin.",
                  [Library, Cause]),
-    %% The caller's `undef' often halts a node that is starting, before the logger would have written this.
+    %% The caller's `undef' often halts a node that is starting, before this is written. The logger can be
+    %% waited for; the console's port behind it can only be given a moment.
     _ = (catch logger_std_h:filesync(default)),
+    timer:sleep(100),
     Error.
