@@ -2,7 +2,7 @@
 %% A path query, checked and packed for the NIF. It holds no grid, so it can be made in one process and run in another.
 -module(lib_path_query).
 
--export([new/3, start/2]).
+-export([new/3, start/2, answer/2]).
 
 -export_type([query/0]).
 
@@ -30,6 +30,12 @@ new(_, _, _) -> error(badarg).
 
 -spec start(lib_path_grid:grid(), query()) -> lib_path_job:step(lib_path_search:result()).
 start(Grid, {X, Z, Goal, Options}) -> lib_path_nif:path(Grid, X, Z, Goal, Options).
+
+
+%% The result of the finished search. The NIF can't name a start that is far off the map, and no step leaves one.
+-spec answer(query(), lib_path_search:result()) -> lib_path_search:result().
+answer({X, Z, _, _}, {partial, Why, [_], Cost}) -> {partial, Why, [{X, Z}], Cost};
+answer(_Query, Result) -> Result.
 
 
 -spec goal(lib_path_search:goal()) -> tuple() | binary().

@@ -70,7 +70,8 @@ path(Grid, From, Goal) -> path(Grid, From, Goal, #{}).
 %% '''
 -spec path(grid(), cell(), goal(), options()) -> result().
 path(Grid, From, Goal, Options) ->
-    lib_path_job:finish(lib_path_query:start(Grid, lib_path_query:new(From, Goal, Options))).
+    Query = lib_path_query:new(From, Goal, Options),
+    lib_path_query:answer(Query, lib_path_job:finish(lib_path_query:start(Grid, Query))).
 
 
 %% @doc Each cell that costs at most `MaxCost' to walk to, cheapest first. From a blocked cell there are none.

@@ -87,7 +87,7 @@ pub async fn nearest_walkable(
     meter: &mut Meter,
 ) -> Result<Option<Cell>, Stop> {
     let layout = grid.layout();
-    let Some(area) = layout.square(centre, radius, radius) else { return Ok(None) };
+    let Some(area) = layout.square(centre.in_32_bits(), radius, radius) else { return Ok(None) };
     let mut view = View::new(grid, walker, None, meter).await?;
     let mut nearest = Nearest::within(u128::MAX);
     nearest.gather(&mut view, area, Aim::new(layout, centre, 1), |_, _, open| open, meter).await?;

@@ -76,7 +76,7 @@ impl<'g> Target<'g> {
             Goal::Within(range, target) => (target, range, Kind::Whole),
             Goal::InSight(range, target) => (target, range as u64, Kind::InSight(Sight { grid, target, range, size })),
         };
-        let hull = layout.square(target, reach.saturating_add(size - 1), reach).ok_or(Why::BlockedGoal)?;
+        let hull = layout.square(target.in_32_bits(), reach.saturating_add(size - 1), reach).ok_or(Why::BlockedGoal)?;
         let area = Self { hull, kind };
         let centre = Aim::new(layout, target, 1).closest_in(hull);
         if [start.pos, centre].into_iter().any(|pos| check(view, start, pos).is_ok() && area.contains(pos, meter)) {
