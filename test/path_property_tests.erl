@@ -1,0 +1,109 @@
+%% lib_path_search:path/4 against the oracles: every rule, terrain, goal and option, in combination.
+-module(path_property_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-import(test_map, [between/2, pick/1]).
+
+
+path_test_() ->
+    [property:rounds(500, fun plain_searches/0),
+     property:rounds(700, fun every_option/0),
+     property:rounds(25, fun long_halls/0),
+     property:rounds(25, fun huge_walkers/0),
+     property:rounds(2, fun large_open_maps/0),
+     property:rounds(150, fun drop_in_under_other_rules/0)].
+
+
+plain_searches() ->
+    World = random_world:any(),
+    searches(World, #{}, 20, fun(Survey) -> {cell(World, Survey), #{}} end).
+
+
+every_option() ->
+    World = random_world:any(),
+    searches(World, random_world:walker(World, [1, 1, 1, 2, 2, 3]), 14, any_query(World)).
+
+
+long_halls() ->
+    World = random_world:long(),
+    searches(World, random_world:walker(World, [1, 1, 1, 2]), 25, any_query(World)).
+
+
+huge_walkers() ->
+    World = random_world:roomy(),
+    searches(World, random_world:walker(World, [5, 15, 16, 17, 18, 24]), 14, any_query(World)).
+
+
+large_open_maps() ->
+    World = random_world:large(),
+    Goal = fun(Survey) -> pick([cell(World, Survey), {within, between(0, 5), cell(World, Survey)}]) end,
+    searches(World, pick([#{}, random_world:walker(World, [1])]), 300, fun(Survey) -> {Goal(Survey), #{}} end).
+
+
+searches(World, Walker, Count, Query) ->
+    Grid = world:grid(World),
+    Survey = path_oracle:survey(World, Walker, start(World, Walker)),
+    [ path_oracle:check(Grid, Survey, Goal, Options) || _ <- lists:seq(1, Count), {Goal, Options} <- [Query(Survey)] ].
+
+
+%% Sometimes a cell to avoid, which is then exempt.
+start(World, Walker) -> random_world:one_of(walk_oracle:footing(World, maps:remove(avoid, Walker), none), World).
+
+
+any_query(World) -> fun(Survey) -> {goal(World, Survey), options(World, Survey)} end.
+
+
+cell(World, Survey) ->
+    case rand:uniform(3) of
+        1 -> random_world:odd_cell(World);
+        _ -> random_world:one_of(path_oracle:reached(Survey), World)
+    end.
+
+
+goal(World, Survey) ->
+    Cell = cell(World, Survey),
+    case rand:uniform(8) of
+        N when N =< 3 -> Cell;
+        4 -> {within, pick([0, 1, 1, 2, 3, 7, 20, 1 bsl 70]), Cell};
+        5 -> {in_sight, pick([0, 1, 1.5, math:sqrt(5), 3, 4.9, 6, 9, 15]), Cell};
+        6 -> {any, [ cell(World, Survey) || _ <- lists:seq(1, between(0, 8)) ]};
+        7 -> {any, [ random_world:odd_cell(World) || _ <- lists:seq(1, between(9, 30)) ]};
+        8 -> {any, [ random_world:cell_near(Cell, 3) || _ <- lists:seq(1, pick([2, 5, 20])) ]}
+    end.
+
+
+options(World, Survey) ->
+    %% Often exactly the cost of some cell, where rounding could tip the answer.
+    Cost = maps:get(cell(World, Survey), path_oracle:reached(Survey), between(0, 9)),
+    property:sometimes([{from_blocked, 0.5, fun() -> pick([true, true, true, false]) end},
+                        {partial, 0.55, fun() -> pick([true, true, true, true, false]) end},
+                        {max_cost, 0.3, fun() -> pick([Cost, Cost, Cost * rand:uniform(), 1.0e300]) end},
+                        {budget, 0.2, fun() -> pick([0, 1, between(2, 30), between(30, 300), 1 bsl 40, 1 bsl 70]) end},
+                        {timeout, 0.1, fun() -> pick([0, 60000, 1 bsl 70, infinity]) end},
+                        {max_steps, 0.25, fun() -> pick([0, 1, between(2, 12), between(2, 12), 1 bsl 70]) end},
+                        {format, 0.6, fun() -> pick([cells, turns, smooth, smooth]) end}],
+                       #{}).
+
+
+%% astar_search/5 keeps its shape and its treatment of start and goal on any grid.
+drop_in_under_other_rules() ->
+    World = random_world:any(),
+    ok = lib_path:load_map(?MODULE, {grid, world:grid(World)}, #{owner => self()}),
+    {X, Z} = From = pick([start(World, #{}), random_world:odd_cell(World)]),
+    Survey = path_oracle:survey(World, #{}, From),
+    Costs = maps:with(maps:keys(walk_oracle:footing(World, #{}, none)), path_oracle:reached(Survey)),
+    [ check_drop_in(Survey, From, To, maps:find(To, Costs), lib_path:astar_search(?MODULE, X, Z, ToX, ToZ))
+      || {ToX, ToZ} = To <- [From | [ cell(World, Survey) || _ <- lists:seq(1, 15) ]] ].
+
+
+check_drop_in(_Survey, _From, _To, error, Answer) ->
+    ?assertEqual([], Answer);
+check_drop_in(_Survey, From, From, {ok, _}, Answer) ->
+    ?assertEqual({[From], 0}, Answer);
+check_drop_in(Survey, From, To, {ok, Cheapest}, Answer) ->
+    ?assertMatch({[From | _], Cost} when is_float(Cost), Answer),
+    {Path, Cost} = Answer,
+    ?assertEqual(To, lists:last(Path)),
+    ?assert(property:same_cost(Cost, Cheapest)),
+    ?assert(property:same_cost(Cost, path_oracle:steps_cost(Survey, Path))).

@@ -1,0 +1,45 @@
+%% Seeded property tests. `ROUNDS=50 make test-erlang' runs 50 times as many rounds of each.
+-module(property).
+
+-export([rounds/2, holds/2, same_cost/2, at_most/2, sometimes/2]).
+
+-define(TOLERANCE, 1.0e-9).
+
+
+%% An EUnit test that calls `Round()' `Count' times, with `rand' seeded by the round's number.
+rounds(Count, Round) ->
+    Factor = case test_support:setting("ROUNDS") of
+                 none -> 1;
+                 Text -> list_to_integer(Text)
+             end,
+    {name, Name} = erlang:fun_info(Round, name),
+    Test = fun() -> lists:foreach(fun(Seed) -> run(Round, Seed) end, lists:seq(1, Count * Factor)) end,
+    {atom_to_list(Name), {timeout, 120 * Factor, {spawn, Test}}}.
+
+
+run(Round, Seed) ->
+    test_map:seed(Seed),
+    try
+        Round()
+    catch
+        error:Reason:Stack ->
+            %% EUnit cuts a reason short, but shows a failed test's output.
+            io:format("Seed ~b: ~0P~n", [Seed, Reason, 200]),
+            erlang:raise(error, {seed, Seed}, Stack)
+    end.
+
+
+holds(true, _Otherwise) -> ok;
+holds(false, Otherwise) -> error(Otherwise).
+
+
+same_cost(Cost, Other) -> at_most(Cost, Other) andalso at_most(Other, Cost).
+
+
+at_most(_Cost, infinity) -> true;
+at_most(Cost, Limit) -> Cost =< Limit * (1 + ?TOLERANCE).
+
+
+%% A map of those `{Key, Share, Draw}' that come up, each in its share of calls.
+sometimes(Choices, Map) ->
+    maps:merge(Map, maps:from_list([ {Key, Draw()} || {Key, Share, Draw} <- Choices, rand:uniform() < Share ])).

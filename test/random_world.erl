@@ -1,0 +1,147 @@
+%% Random worlds, and cells, walkers and points in them. All that is not wall lies in a world's `patch', which often
+%% straddles the seams of the grid's 64×64 tiles: that reaches the seams at the price of a small map.
+-module(random_world).
+
+-export([small/0, rooms/0, long/0, roomy/0, large/0, any/0]).
+-export([cell/1, odd_cell/1, cell_near/2, one_of/2, rect/2, terrain/0, walker/2]).
+
+-import(test_map, [between/2, pick/1]).
+
+
+any() -> (pick([fun small/0, fun small/0, fun small/0, fun rooms/0]))().
+
+
+%% Scattered obstacles, from none to a majority.
+small() ->
+    World = floored(between(1, 18), between(1, 18)),
+    scattered(World, pick([0, 0.03, 0.1, 0.2, 0.3, 0.4, 0.55])).
+
+
+%% Blocks and thin walls, with space for walkers of a few cells.
+rooms() -> scattered(built_on(floored(between(12, 40), between(12, 40)), between(2, 14), 14), pick([0, 0, 0.02])).
+
+
+%% A hall along either axis, for scans that cross many tiles.
+long() ->
+    {Length, Breadth} = {between(260, 700), between(1, 7)},
+    World = pick([fun() -> floored(Length, Breadth) end, fun() -> floored(Breadth, Length) end]),
+    scattered(built_on(World(), between(0, 5), 4), pick([0, 0.002, 0.01])).
+
+
+%% With space for walkers of over 16 cells.
+roomy() -> built_on(floored(between(30, 75), between(30, 75)), between(0, 4), 5).
+
+
+%% Open enough for long diagonal scans.
+large() -> built_on(floored(between(262, 290), between(262, 290)), between(4, 30), pick([3, 40, 150])).
+
+
+floored(Width, Height) ->
+    {{MinX, Left, MaxX}, {MinZ, Top, MaxZ}} = {placed(Width), placed(Height)},
+    Patch = {rect, {Left, Top}, {Left + Width - 1, Top + Height - 1}},
+    [Ground | _] = Grounds = pick(grounds()),
+    World = #{
+              bounds => {{MinX, MinZ}, {MaxX, MaxZ}},
+              patch => Patch,
+              grounds => Grounds,
+              terrain => #{},
+              diagonal => pick([always, no_squeezing, no_corner_cutting, never]),
+              diagonal_cost => pick([1.414, 1.414, math:sqrt(2), 1, 2, 1.5, 1.01, 1.99])
+             },
+    world:set(World, [{Patch, Ground}]).
+
+
+%% Half of them are uniform, because those have a search of their own.
+grounds() ->
+    [[floor],
+     [floor],
+     [floor],
+     [floor],
+     [{cost, 3}],
+     [{cost, 0.3}],
+     [floor, {cost, 2}],
+     [floor, {cost, 0.5}, {cost, 9}],
+     [{cost, 5}, floor],
+     [floor, {cost, 0.01}, {cost, 1000}],
+     [{cost, 1.1}, {cost, 1.2}, {cost, 1.3}],
+     [{cost, 0.25}, {cost, 0.75}]].
+
+
+%% Along one axis: the grid's first cell, the patch's first cell, and the grid's last.
+placed(Length) ->
+    Before = max(0, pick([0, 0, 64 - between(0, Length), 64 - between(0, Length), 64 - Length, 128 - between(0, 9)])),
+    Side = Before + Length + pick([0, 0, 1, 3]),
+    Min = pick([0, 0, between(-200, 200), -Before - Length div 2, -(1 bsl 31), (1 bsl 31) - Side]),
+    {Min, Min + Before, Min + Side - 1}.
+
+
+scattered(#{patch := Patch, grounds := Grounds} = World, Share) ->
+    Mottled = pick([0, 0.1, 0.7]),
+    Cells = world:area(Patch),
+    Changes = [ {Cell, pick(Grounds)} || Cell <- Cells, tl(Grounds) =/= [], rand:uniform() < Mottled ],
+    world:set(World, Changes ++ [ {Cell, obstacle()} || Cell <- Cells, rand:uniform() < Share ]).
+
+
+built_on(#{grounds := Grounds} = World, Count, Reach) ->
+    Fields = [ {rect(World, 2 * Reach), Ground} || Ground <- tl(Grounds), _ <- [1, 2] ],
+    world:set(World, Fields ++ [ {rect(World, Reach), obstacle()} || _ <- lists:seq(1, Count) ]).
+
+
+obstacle() -> pick([wall, wall, wall, pit]).
+
+
+terrain() -> pick([wall, wall, wall, pit, floor, floor, floor, floor, {cost, 0.5}, {cost, 7}]).
+
+
+%% Within the patch, and often one cell thick.
+rect(#{patch := {rect, {Left, Top}, {Right, Bottom}}} = World, Reach) ->
+    {X, Z} = Corner = cell(World),
+    {OtherX, OtherZ} = cell_near(Corner, Reach),
+    {InX, InZ} = {max(Left, min(OtherX, Right)), max(Top, min(OtherZ, Bottom))},
+    {rect, Corner, pick([{InX, InZ}, {X, InZ}, {InX, Z}])}.
+
+
+cell(#{patch := {rect, {Left, Top}, {Right, Bottom}}}) -> {between(Left, Right), between(Top, Bottom)}.
+
+
+cell_near({X, Z}, Reach) -> {X + between(-Reach, Reach), Z + between(-Reach, Reach)}.
+
+
+%% Mostly in the patch, but also around it and far off the map.
+odd_cell(World) ->
+    {X, Z} = Cell = cell(World),
+    Far = pick([1, -1]) * pick([100, 70000, 1 bsl 31, 1 bsl 32, 1 bsl 63, 1 bsl 64, 1 bsl 1100]),
+    case rand:uniform(20) of
+        1 -> pick([{X + Far, Z}, {X, Z + Far}, {X + Far, Z - Far}]);
+        N when N =< 5 -> cell_near(Cell, 3);
+        _ -> Cell
+    end.
+
+
+%% Mostly a key of `Cells', which are in the patch.
+one_of(Cells, World) -> one_of(Cells, World, pick([0, 30, 30, 30, 30, 30])).
+
+
+one_of(_Cells, World, 0) ->
+    odd_cell(World);
+one_of(Cells, World, Tries) ->
+    Cell = cell(World),
+    case is_map_key(Cell, Cells) of
+        true -> Cell;
+        false -> one_of(Cells, World, Tries - 1)
+    end.
+
+
+walker(World, Sizes) ->
+    property:sometimes([{size, 0.9, fun() -> pick(Sizes) end}, {avoid, 0.4, fun() -> crowd(World) end}], #{}).
+
+
+%% Strays, or a ring that shuts some cells in.
+crowd(World) ->
+    {X, Z} = cell(World),
+    Radius = pick([1, 1, 2, 3, 6, 17]),
+    Square = fun(R) -> world:area({rect, {X - R, Z - R}, {X + R, Z + R}}) end,
+    case rand:uniform(3) of
+        1 -> ordsets:subtract(lists:sort(Square(Radius)), lists:sort(Square(Radius - 1)));
+        _ -> [ odd_cell(World) || _ <- lists:seq(1, pick([0, 1, 3, 8, 25])) ]
+    end.

@@ -1,0 +1,76 @@
+%% Where a walker can stand and what it costs to get there, by the plainest means. It shares nothing with the library.
+-module(walk_oracle).
+
+-export([footing/3, steps/3, costs_from/3, costs_to/3, passes_corner/3]).
+
+
+%% `#{Position => Cost}' wherever the walker fits. What it covers at `Start', unless that is `none', is not avoided.
+footing(#{terrain := Terrain}, Walker, Start) ->
+    Size = maps:get(size, Walker, 1),
+    Avoided = [ Cell || Cell <- maps:get(avoid, Walker, []), not covers(Start, Size, Cell) ],
+    Ground = [ {Cell, cost(Kind)} || {Cell, Kind} <- maps:to_list(maps:without(Avoided, Terrain)), Kind =/= pit ],
+    stretched(stretched(maps:from_list(Ground), Size, {1, 0}), Size, {0, 1}).
+
+
+covers(none, _Size, _Cell) -> false;
+covers({Left, Top}, Size, {X, Z}) -> X >= Left andalso X < Left + Size andalso Z >= Top andalso Z < Top + Size.
+
+
+cost(floor) -> 1;
+cost({cost, Cost}) -> Cost.
+
+
+stretched(Costs, 1, _Axis) ->
+    Costs;
+stretched(Costs, Size, {DX, DZ}) ->
+    %% An atom is greater than any number.
+    Dearest = fun({X, Z}) ->
+                      lists:max([ maps:get({X + N * DX, Z + N * DZ}, Costs, blocked) || N <- lists:seq(0, Size - 1) ])
+              end,
+    maps:from_list([ {Cell, Cost} || Cell <- maps:keys(Costs), Cost <- [Dearest(Cell)], Cost =/= blocked ]).
+
+
+%% The legal steps from any cell, as `{Next, Length}'.
+steps(#{diagonal := Rule, diagonal_cost := Diagonal}, Footing, {X, Z}) ->
+    Straight = [ {Next, 1} || Next <- [{X + 1, Z}, {X - 1, Z}, {X, Z + 1}, {X, Z - 1}], is_map_key(Next, Footing) ],
+    [ {{ToX, ToZ}, Diagonal}
+      || ToX <- [X - 1, X + 1],
+         ToZ <- [Z - 1, Z + 1],
+         is_map_key({ToX, ToZ}, Footing),
+         passes_corner(Rule, is_map_key({ToX, Z}, Footing), is_map_key({X, ToZ}, Footing)) ] ++ Straight.
+
+
+passes_corner(always, _, _) -> true;
+passes_corner(no_squeezing, OneIsOpen, OtherIsOpen) -> OneIsOpen orelse OtherIsOpen;
+passes_corner(no_corner_cutting, OneIsOpen, OtherIsOpen) -> OneIsOpen andalso OtherIsOpen;
+passes_corner(never, _, _) -> false.
+
+
+%% `#{Cell => Cost}' of all that can be walked to, with `Start' at 0 even if it is blocked.
+costs_from(World, Footing, Start) ->
+    Edges = fun(Cell) -> [ {To, Length * map_get(To, Footing)} || {To, Length} <- steps(World, Footing, Cell) ] end,
+    dijkstra(Edges, [Start]).
+
+
+%% `#{Cell => Cost}' of walking to the cheapest of `Ends'.
+costs_to(World, Footing, Ends) ->
+    Edges = fun(To) -> [ {Cell, Length * map_get(To, Footing)} || {Cell, Length} <- steps(World, Footing, To) ] end,
+    dijkstra(Edges, [ End || End <- Ends, is_map_key(End, Footing) ]).
+
+
+dijkstra(Edges, Sources) ->
+    Queue = gb_sets:from_list([ {0.0, Cell} || Cell <- Sources ]),
+    settle(Edges, Queue, maps:from_list([ {Cell, 0.0} || Cell <- Sources ])).
+
+
+settle(Edges, Queue, Costs) ->
+    case gb_sets:is_empty(Queue) orelse gb_sets:take_smallest(Queue) of
+        true ->
+            Costs;
+        {{Cost, Cell}, Rest} when Cost > map_get(Cell, Costs) ->
+            settle(Edges, Rest, Costs);
+        {{Cost, Cell}, Rest} ->
+            Better = [ {Cost + Step, To} || {To, Step} <- Edges(Cell), Cost + Step < maps:get(To, Costs, infinity) ],
+            Lowered = lists:foldl(fun({Lower, To}, Known) -> Known#{To => Lower} end, Costs, Better),
+            settle(Edges, lists:foldl(fun gb_sets:add/2, Rest, Better), Lowered)
+    end.
