@@ -1,0 +1,90 @@
+//! The command, run as a user runs it.
+
+mod convert;
+mod find;
+mod images;
+mod objects;
+mod render;
+mod tiles;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use lib_path_core::format::{Options, read_file};
+use lib_path_core::grid::{Grid, Pos, Terrain};
+use lib_path_core::meter::{Meter, complete};
+use tempfile::TempDir;
+
+/// A temporary folder to run the command in.
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(name: &str, contents: impl AsRef<[u8]>) -> Self {
+        Self(TempDir::new().unwrap()).and(name, contents)
+    }
+
+    fn and(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn run(&self, line: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_lib_path"))
+            .args(line.split_whitespace())
+            .current_dir(&self.0)
+            .output()
+            .unwrap()
+    }
+
+    /// What a command that must succeed prints.
+    #[track_caller]
+    fn prints(&self, line: &str) -> String {
+        let output = self.run(line);
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> serde_json::Value {
+        serde_json::from_str(&self.prints(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Asserts that the command fails, without a panic, and with each of the phrases on standard error.
+    #[track_caller]
+    fn refuses(&self, line: &str, phrases: &[&str]) {
+        let output = self.run(line);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(matches!(output.status.code(), Some(1 | 2)), "{line}: {} {message}", output.status);
+        assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{line}: {message}");
+    }
+
+    /// The file as the server loads it.
+    fn load(&self, name: &str) -> Grid {
+        complete(read_file(&fs::read(self.path(name)).unwrap(), &Options::default(), &mut Meter::default())).unwrap()
+    }
+
+    /// The cells that a map and its options convert to.
+    #[track_caller]
+    fn cells(&self, map_and_options: &str) -> String {
+        self.prints(&format!("convert -o converted.lpg {map_and_options}"));
+        picture(&self.load("converted.lpg"))
+    }
+}
+
+/// The rows with `/` between them: `#` is a wall, `~` a pit, `.` floor and a digit a cost.
+fn picture(grid: &Grid) -> String {
+    let symbol = |x, z| match grid.palette().terrain(grid.code(Pos::new(x, z))) {
+        Terrain::Wall => '#',
+        Terrain::Pit => '~',
+        Terrain::Ground(1.0) => '.',
+        Terrain::Ground(cost) => char::from_digit(cost as u32, 10).unwrap_or('+'),
+    };
+    let row = |z| (0..grid.layout().width).map(|x| symbol(x, z)).collect::<String>();
+    (0..grid.layout().height).map(row).collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,52 @@
+use std::collections::HashSet;
+use std::io::Cursor;
+
+use crate::Folder;
+
+/// The picture's width, and the colour in the middle of each cell, row by row.
+fn render(map: &str, options: &str) -> (u32, Vec<[u8; 3]>) {
+    let folder = Folder::with("map.txt", map);
+    folder.prints(&format!("render map.txt -o map.png --scale 8 {options}"));
+    let mut decoder = png::Decoder::new(Cursor::new(std::fs::read(folder.path("map.png")).unwrap()));
+    decoder.set_transformations(png::Transformations::EXPAND);
+    let mut reader = decoder.read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let width = reader.next_frame(&mut bytes).unwrap().width;
+    let middles =
+        bytes.as_chunks().0.chunks(width as usize).skip(4).step_by(8).flat_map(|row| row.iter().skip(4).step_by(8));
+    (width, middles.copied().collect())
+}
+
+fn distinct(colours: &[[u8; 3]]) -> usize {
+    colours.iter().collect::<HashSet<_>>().len()
+}
+
+#[test]
+fn each_terrain_has_a_colour_and_dearer_is_darker() {
+    let (width, colours) = render(".#W0\n29.#", "--legend 0=0.5 --legend 2=2 --legend 9=9");
+    assert_eq!((width, distinct(&colours)), (32, 6));
+    assert_eq!(colours[..2], colours[6..]);
+    assert!(colours[0] > colours[4] && colours[4] > colours[5]);
+}
+
+#[test]
+fn regions_differ_in_colour() {
+    let (_, colours) = render("..#.#.", "--regions");
+    assert_eq!((colours[0], distinct(&colours)), (colours[1], 4));
+}
+
+#[test]
+fn a_path_covers_its_cells_and_no_others() {
+    let map = "....\n.##.";
+    let (plain, drawn) = (render(map, "").1, render(map, "--origin -1,-1 --path -1,0 2,0").1);
+    let changed: Vec<_> = (0..8).filter(|&cell| plain[cell] != drawn[cell]).collect();
+    assert_eq!(changed, [1, 2, 4, 7]);
+    assert_eq!(distinct(&changed.iter().map(|&cell| drawn[cell]).collect::<Vec<_>>()), 3);
+}
+
+#[test]
+fn ends_far_off_the_map_and_huge_pictures_do_no_harm() {
+    let folder = Folder::with("map.txt", (".".repeat(100) + "\n").repeat(100));
+    assert!(folder.prints("render map.txt -o a.png --path -9999999999,5 5,9999999999").contains("blocked_start"));
+    folder.refuses("render map.txt -o b.png --scale 255", &["map.txt", "lower --scale"]);
+}
