@@ -103,6 +103,12 @@ sentence(timeout) ->
     {"the search ran out of time", []};
 sentence(system_limit) ->
     {"the answer has too many cells, or searches would take more than max_scratch_bytes", []};
+sentence(overloaded) ->
+    {"the pool's queue is full", []};
+sentence(wrong_node) ->
+    {"the grid is not on the pool's node; name a map that is loaded there", []};
+sentence({needs_otp, Release}) ->
+    {"lib_path_pool needs OTP ~w or later", [Release]};
 sentence(Unknown) ->
     {"unknown error: ~0tP", [Unknown, ?DEPTH]}.
 

@@ -2,7 +2,7 @@
 %% A path query, checked and packed for the NIF. It holds no grid, so it can be made in one process and run in another.
 -module(lib_path_query).
 
--export([new/3, start/2, answer/2]).
+-export([new/3, start/2, answer/2, timeout/1, with_timeout/2, without_budget/1]).
 
 -export_type([query/0]).
 
@@ -36,6 +36,22 @@ start(Grid, {X, Z, Goal, Options}) -> lib_path_nif:path(Grid, X, Z, Goal, Option
 -spec answer(query(), lib_path_search:result()) -> lib_path_search:result().
 answer({X, Z, _, _}, {partial, Why, [_], Cost}) -> {partial, Why, [{X, Z}], Cost};
 answer(_Query, Result) -> Result.
+
+
+-spec timeout(query()) -> timeout().
+timeout({_, _, _, #options{timeout = Milliseconds}}) when Milliseconds =/= nil -> Milliseconds;
+timeout(_) -> infinity.
+
+
+%% Shortens the timeout of a query that has waited.
+-spec with_timeout(timeout(), query()) -> query().
+with_timeout(infinity, Query) -> Query;
+with_timeout(Milliseconds, {X, Z, Goal, Options}) -> {X, Z, Goal, Options#options{timeout = Milliseconds}}.
+
+
+%% For a query whose timeout has passed.
+-spec without_budget(query()) -> query().
+without_budget({X, Z, Goal, Options}) -> {X, Z, Goal, Options#options{budget = 0, timeout = nil}}.
 
 
 -spec goal(lib_path_search:goal()) -> tuple() | binary().

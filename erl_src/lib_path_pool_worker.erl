@@ -1,0 +1,72 @@
+%% @private
+%% The process of one request. Its answer is its exit reason, so the pool hears from it exactly once however it ends.
+-module(lib_path_pool_worker).
+
+-export([start_link/3, cancel/1, reply/1]).
+-export([run/3]).
+
+-type time_left() :: timeout() | expired.
+
+
+-spec start_link(lib_path_pool:place(), lib_path_query:query(), time_left()) -> pid().
+start_link(Place, Query, TimeLeft) -> spawn_link(?MODULE, run, [Place, Query, TimeLeft]).
+
+
+%% A kill would free the worker's place in the pool while its last slice still ran.
+-spec cancel(pid()) -> ok.
+cancel(Worker) ->
+    Worker ! cancel,
+    ok.
+
+
+%% What to tell the requester. A worker ends in no other way unless it is killed, as `max_heap_size' does.
+-spec reply(ExitReason :: term()) -> lib_path_pool:reply().
+reply({shutdown, {reply, Reply}}) -> Reply;
+reply(_) -> {error, system_limit}.
+
+
+-spec run(lib_path_pool:place(), lib_path_query:query(), time_left()) -> no_return().
+run(Place, Query, TimeLeft) ->
+    Reply = try
+                search(Place, Query, TimeLeft)
+            catch
+                error:system_limit -> {error, system_limit};
+                %% All else was checked by the requester.
+                error:badarg when is_reference(Place) -> {error, wrong_node}
+            end,
+    exit({shutdown, {reply, Reply}}).
+
+
+-spec search(lib_path_pool:place(), lib_path_query:query(), time_left()) -> lib_path_pool:reply().
+search({map, MapId}, Query, TimeLeft) ->
+    case lib_path:grid(MapId) of
+        {ok, Grid} -> search(Grid, Query, TimeLeft);
+        Error -> Error
+    end;
+search(Grid, Query, expired) ->
+    %% With no budget it searches nothing, but still finds the reasons that come before `timeout'.
+    case path(Grid, lib_path_query:without_budget(Query)) of
+        {error, budget} -> {error, timeout};
+        {partial, budget, Cells, Cost} -> {partial, timeout, Cells, Cost};
+        Result -> Result
+    end;
+search(Grid, Query, TimeLeft) ->
+    path(Grid, lib_path_query:with_timeout(TimeLeft, Query)).
+
+
+-spec path(lib_path_grid:grid(), lib_path_query:query()) -> lib_path_search:result().
+path(Grid, Query) -> lib_path_query:answer(Query, finish(lib_path_query:start(Grid, Query))).
+
+
+-spec finish(lib_path_job:step(lib_path_search:result())) -> lib_path_search:result().
+finish({more, Job, _} = Unfinished) ->
+    receive
+        cancel ->
+            ok = lib_path_nif:abandon(Job),
+            exit({shutdown, cancelled})
+    after
+        0 ->
+            finish(lib_path_job:resume(Unfinished))
+    end;
+finish(Result) ->
+    Result.

@@ -1,0 +1,33 @@
+%% Work that lasts, for tests of what happens meanwhile.
+-module(test_load).
+
+-export([maze/1, maze_end/1, slow_query/0, wait_for_stats/1, collect_garbage/0]).
+
+
+%% One corridor that winds through a square of an even side, from {0, 0}. It has costs, so no search can jump along it.
+maze(Side) ->
+    Corridor = binary:copy(<<0, $2>>, Side div 2),
+    Wall = binary:copy(<<1>>, Side - 1),
+    Turns = binary:copy(<<Corridor/binary, Wall/binary, 0, Corridor/binary, 0, Wall/binary>>, Side div 4 + 1),
+    #{origin => {0, 0}, width => Side, height => Side, cells => binary:part(Turns, 0, Side * Side)}.
+
+
+maze_end(Side) -> {Side div 2, Side - 2}.
+
+
+%% `{Grid, From, Goal}' of a search that takes seconds: it floods 16 million cells before it pays for the last step.
+slow_query() ->
+    Side = 4096,
+    Cells = binary:copy(<<0>>, Side * Side),
+    {ok, Grid} = lib_path_grid:new({cells, Side, Side, Cells}),
+    ok = lib_path_grid:set(Grid, [{{rect, {Side - 40, Side - 40}, {Side - 1, Side - 1}}, {cost, 1000}}]),
+    {Grid, {0, 0}, {Side - 1, Side - 1}}.
+
+
+%% Waits until these counters of lib_path:stats/0 have these values.
+wait_for_stats(Expected) ->
+    test_support:wait_until(fun() -> maps:with(maps:keys(Expected), lib_path:stats()) =:= Expected end).
+
+
+collect_garbage() ->
+    lists:foreach(fun erlang:garbage_collect/1, processes()).
