@@ -23,7 +23,8 @@ explain(_Library, {error, {upgrade, _}} = Error) ->
     Error;
 explain(Library, {error, {_, Cause}} = Error) ->
     logger:error("lib_path can't load its native library, ~ts: ~ts~n"
-                 "Run `rebar3 compile` with Rust installed, for this operating system and processor, "
+                 "Run `rebar3 clean --all` and `rebar3 compile` with Rust installed, "
+                 "for this operating system and processor, "
                  "and ship lib_path's priv directory with its ebin.",
                  [Library, Cause]),
     %% The caller's `undef' often halts a node that is starting, before this is written. The logger can be

@@ -14,7 +14,7 @@ cases(Dir) ->
      {"the host compiles and searches", fun() -> compiles(Host) end},
      {"the host gets only our own modules, built leniently", fun() -> only_our_modules(Host) end},
      {"a release searches, away from its build", fun() -> release(Host, Dir) end},
-     {"a NIF that can't load says what to do", fun() -> broken_nif(Host) end}].
+     {"a NIF that can't load says what to do, and that works", fun() -> broken_nif(Host) end}].
 
 
 %% A PATH of links to every program but cargo, which may share a directory with Erlang.
@@ -60,9 +60,11 @@ broken_nif(Host) ->
           {Status, Output} = run_game(Host),
           ?assertNotEqual(0, Status),
           assert_says("lib_path_nif", Output),
-          assert_says("rebar3 compile", Output)
+          assert_says("Run `rebar3 clean --all` and `rebar3 compile`", Output)
       end
       || Break <- [fun() -> file:delete(Library) end, fun() -> file:write_file(Library, "not a library") end] ],
+    %% rebar3 runs no hook for a dependency that it takes to be built, so compiling alone would not mend it.
+    install:succeed(Host, "rebar3", ["clean", "--all"]),
     compiles(Host).
 
 
