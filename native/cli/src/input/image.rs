@@ -11,7 +11,6 @@ use super::{MapArgs, legend};
 
 /// How far a channel may be from none or full, and still count as that.
 const NEAR: u8 = 48;
-const TRANSPARENT: &str = "transparent";
 
 type Rgba = [u8; 4];
 
@@ -54,7 +53,7 @@ fn rgba(pixel: &[u8]) -> Rgba {
 
 fn code([red, green, blue, alpha]: Rgba, pos: Pos, args: &MapArgs, builder: &mut GridBuilder) -> Result<Code> {
     let is_opaque = alpha >= u8::MAX - NEAR;
-    let name = || if is_opaque { format!("#{red:02x}{green:02x}{blue:02x}") } else { TRANSPARENT.into() };
+    let name = || if is_opaque { format!("#{red:02x}{green:02x}{blue:02x}") } else { legend::TRANSPARENT.into() };
     let listed = if args.legend.is_empty() { None } else { legend::look_up(&args.legend, &name()) };
     let terrain = listed
         .or_else(|| if is_opaque { by_brightness([red, green, blue], args.threshold) } else { None })

@@ -6,6 +6,7 @@ use lib_path_core::grid::Terrain;
 use lib_path_core::limits::COST_RANGE;
 
 pub const DEFAULT: &str = "default";
+pub const TRANSPARENT: &str = "transparent";
 
 /// The key is a mask's value, a colour or a property's value, as the map turns out to need.
 #[derive(Clone)]
@@ -44,9 +45,25 @@ pub fn look_up(entries: &[Entry], key: &str) -> Option<Terrain> {
 
 /// The entries that a mask can use.
 pub fn for_masks(entries: &[Entry]) -> Legend {
-    let value = |key: &str| key.parse().map(Value::Integer).or_else(|_| key.parse().map(Value::Character)).ok();
     Legend {
         entries: entries.iter().filter_map(|entry| Some((value(&entry.key)?, entry.terrain))).collect(),
         default: look_up(entries, DEFAULT),
     }
+}
+
+/// Refuses a key that could only be a property's value, so that a misspelt one is not passed over.
+pub fn check_keys(entries: &[Entry]) -> Result<()> {
+    for Entry { key, .. } in entries {
+        let is_colour = key.strip_prefix('#').is_some_and(|hex| hex.len() == 6 && u32::from_str_radix(hex, 16).is_ok());
+        let is_word = key.eq_ignore_ascii_case(DEFAULT) || key.eq_ignore_ascii_case(TRANSPARENT);
+        ensure!(
+            is_colour || is_word || value(key).is_some(),
+            "the legend's key {key:?} is not an integer, one character, #rrggbb, {TRANSPARENT} or {DEFAULT}"
+        );
+    }
+    Ok(())
+}
+
+fn value(key: &str) -> Option<Value> {
+    key.parse().map(Value::Integer).or_else(|_| key.parse().map(Value::Character)).ok()
 }

@@ -59,6 +59,9 @@ impl MapArgs {
     }
 
     pub fn read(&self, path: &Path) -> Result<Loaded> {
+        if self.property.is_none() {
+            legend::check_keys(&self.legend)?;
+        }
         let bytes = read_bytes(path)?;
         let grid = match complete(format::read_file(&bytes, &self.options(), &mut Meter::default())) {
             Err(MapError::NeedsConversion(ForeignFormat::Tiled)) => return tiled::read(path, &bytes, self),

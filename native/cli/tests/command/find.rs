@@ -78,6 +78,7 @@ fn errors_name_the_file_or_the_argument() {
     folder.refuses("find map.txt 0,0 1,1 --max-cost NaN", &["--max-cost"]);
     folder.refuses("info map.txt --legend ~=0", &["from 0.01 to 1000"]);
     folder.refuses("info map.txt --legend ~=lava", &["not floor, wall, pit or a cost"]);
+    folder.refuses("info map.txt --legend defualt=wall", &["the legend's key \"defualt\""]);
     folder.refuses("info map.txt --diagonal-cost 3", &["from 1 to 2"]);
     folder.refuses("info map.txt --origin 2147483647,0", &["32-bit"]);
     std::fs::File::create(folder.path("huge.txt")).unwrap().set_len((1 << 30) + 1).unwrap();

@@ -1,7 +1,5 @@
 //! What can be wrong with a map file.
 
-use std::fmt;
-
 use super::text::MAX_LINE_BYTES;
 use crate::MapError;
 
@@ -47,20 +45,4 @@ pub enum SnapshotFault {
     Damaged,
     #[error("the snapshot is of version {0}, which is newer than this release reads: upgrade lib_path")]
     Newer(u16),
-}
-
-/// A format that only the `lib_path` command reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ForeignFormat {
-    Tiled,
-    Png,
-}
-
-impl fmt::Display for ForeignFormat {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Tiled => "a Tiled map",
-            Self::Png => "a PNG image",
-        })
-    }
 }

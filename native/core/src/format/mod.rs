@@ -2,12 +2,14 @@
 
 mod cells;
 mod fault;
+mod foreign;
 mod legend;
 mod snapshot;
 mod text;
 
 pub use cells::read_cells;
-pub use fault::{ForeignFormat, LineFault, SnapshotFault};
+pub use fault::{LineFault, SnapshotFault};
+pub use foreign::ForeignFormat;
 pub use legend::{Legend, Value};
 pub use snapshot::{read_snapshot, write_snapshot};
 pub use text::{read_rows, read_text};
@@ -18,9 +20,7 @@ use crate::meter::Meter;
 
 /// Reads a mask, a Moving AI map or a snapshot, whichever the bytes are.
 pub async fn read_file(bytes: &[u8], options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
-    if bytes.starts_with(b"\x89PNG") {
-        Err(MapError::NeedsConversion(ForeignFormat::Png))
-    } else if snapshot::is_snapshot(bytes) {
+    if snapshot::is_snapshot(bytes) {
         read_snapshot(bytes, options, meter).await
     } else {
         read_text(bytes, options, meter).await

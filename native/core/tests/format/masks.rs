@@ -135,7 +135,10 @@ fn the_legend_decides_which_spaces_and_separators_are_cells() {
     ];
     assert_reads(&by_default, &legend(&[('#', Terrain::Wall)], Some(Terrain::FLOOR)));
     let one_is_walkable = legend(&[('1', Terrain::FLOOR)], Some(Terrain::Wall));
-    assert_reads(&[("10\n21", ".#/#."), ("1,\n2,1", ".#/#."), ("10,\n21,", ".#/#.")], &one_is_walkable);
+    assert_reads(
+        &[("10\n21", ".#/#."), ("Town\n10\n21", ".#/#."), ("1,\n2,1", ".#/#."), ("10,\n21,", ".#/#.")],
+        &one_is_walkable,
+    );
 }
 
 #[test]
@@ -232,6 +235,10 @@ fn tiled_and_png_files_are_sent_to_the_command() {
         ["<?xml version=\"1.0\"?>\n<map/>", "<map width=\"1\">", "{\"layers\":[]}", "\u{feff}{\r\n  \"height\": 1"]
     {
         assert_eq!(shown(text), Err(MapError::NeedsConversion(ForeignFormat::Tiled)), "{text:?}");
+    }
+    for start in ["{\"data\": [", "<map>\n<data>\n"] {
+        let one_long_line = start.to_owned() + &"0,".repeat(2 << 20);
+        assert_eq!(shown(one_long_line), Err(MapError::NeedsConversion(ForeignFormat::Tiled)));
     }
     assert_eq!(shown(b"\x89PNG\r\n\x1a\n"), Err(MapError::NeedsConversion(ForeignFormat::Png)));
 }

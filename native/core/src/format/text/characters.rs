@@ -13,8 +13,10 @@ pub async fn read(bytes: &[u8], head: &Head, options: &Options, meter: &mut Mete
     let legend = &options.legend;
     let syntax = Syntax::new(legend, head.has_trailing_separators);
     let mut shape = syntax.survey(bytes, 0, meter).await?;
-    // A default makes cells of any word, so then only several words are taken for a title.
-    let may_be_title = |line: &HeadLine| line.is_prose && (legend.default.is_none() || line.text.contains(' '));
+    // A default makes cells of any word, so then one word alone is a title only above digits.
+    let is_of_digits = head.lines.last().is_some_and(|line| line.text.bytes().all(|byte| byte.is_ascii_digit()));
+    let may_be_title =
+        |line: &HeadLine| line.is_prose && (legend.default.is_none() || is_of_digits || line.text.contains(' '));
     let is_title = |line: &HeadLine, row: Extent, widest: Extent| {
         let could_be_as_wide = row.filled <= widest.total && widest.filled <= row.total;
         let cells_at_start = line.text.chars().take_while(|&character| legend.names(character)).count();

@@ -2,7 +2,7 @@
 
 use super::lines::{Line, Lines, is_blank};
 use crate::MapError;
-use crate::format::{ForeignFormat, Legend};
+use crate::format::Legend;
 use crate::meter::Meter;
 
 /// Lines that a title or a header may take, and lines that have a say in the separator.
@@ -64,18 +64,6 @@ impl Head {
         }
         head.has_trailing_separators &= character_lines == 0;
         Ok(head)
-    }
-
-    pub fn foreign_format(&self) -> Option<ForeignFormat> {
-        let (first, rest) = self.lines.split_first()?;
-        if ["<?xml", "<map ", "<!DOCTYPE map"].iter().any(|start| first.text.starts_with(start)) {
-            return Some(ForeignFormat::Tiled);
-        }
-        let mut key = first.text.strip_prefix('{')?.trim_start();
-        if key.is_empty() {
-            key = &rest.first()?.text;
-        }
-        (key.starts_with('"') && key.contains(':')).then_some(ForeignFormat::Tiled)
     }
 }
 

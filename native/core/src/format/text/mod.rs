@@ -14,7 +14,7 @@ mod shape;
 
 pub(super) use lines::MAX_LINE_BYTES;
 
-use super::Options;
+use super::{ForeignFormat, Options};
 use crate::MapError;
 use crate::grid::Grid;
 use crate::meter::Meter;
@@ -22,10 +22,10 @@ use head::Head;
 
 /// Reads a mask or a Moving AI map.
 pub async fn read_text(bytes: &[u8], options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
-    let head = Head::read(bytes, &options.legend, meter).await?;
-    if let Some(format) = head.foreign_format() {
+    if let Some(format) = ForeignFormat::of(bytes) {
         return Err(MapError::NeedsConversion(format));
     }
+    let head = Head::read(bytes, &options.legend, meter).await?;
     match moving_ai::Header::find(&head.lines)? {
         Some(header) => moving_ai::read(bytes, &header, options, meter).await,
         None => read_mask(bytes, &head, options, meter).await,
