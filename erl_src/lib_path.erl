@@ -149,7 +149,7 @@ unload_map(MapId) -> lib_path_registry:unload(MapId).
 %% true
 %% '''
 -spec maps() -> [map_id()].
-maps() -> lib_path_nif:map_ids().
+maps() -> lib_path_job:finish(lib_path_nif:map_ids()).
 
 
 %% @doc The grid that is loaded under an id, for the other modules. The handle keeps it after the id is reloaded.

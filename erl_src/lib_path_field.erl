@@ -36,7 +36,8 @@ new(Grid, Destinations, Options) ->
     {Walker, Others} = lib_path_options:walker(Options),
     Checked = lib_path_options:checked(fun(max_cost, Cost) -> lib_path_pack:amount(Cost) end, Others),
     Packed = lib_path_pack:cells(Destinations),
-    lib_path_job:finish(lib_path_nif:field_new(Grid, Packed, Walker, maps:get(max_cost, Checked, nil))).
+    MaxCost = maps:get(max_cost, Checked, nil),
+    lib_path_memory:allocating(fun() -> lib_path_nif:field_new(Grid, Packed, Walker, MaxCost) end).
 
 
 %% @doc The first step of a cheapest way from a cell.

@@ -102,7 +102,8 @@ get(_, _) -> error(badarg).
 %% '''
 -spec set(grid(), [change()]) -> ok | {error, too_many_costs | {off_map, area()}}.
 set(Grid, Changes) ->
-    case lib_path_job:finish(lib_path_nif:grid_set(Grid, lib_path_pack:changes(Changes))) of
+    Packed = lib_path_pack:changes(Changes),
+    case lib_path_memory:allocating(fun() -> lib_path_nif:grid_set(Grid, Packed) end) of
         {error, {off_map, Place}} -> {error, {off_map, element(1, lists:nth(Place, Changes))}};
         Result -> Result
     end.

@@ -18,4 +18,10 @@ finish(Result) -> Result.
 %% One slice on a dirty scheduler.
 -spec resume(unfinished()) -> term().
 resume({more, Job, Carry}) ->
-    lib_path_nif:resume(Job, Carry, lib_path_env:max_scratch_bytes()).
+    try lib_path_env:max_scratch_bytes() of
+        Limit -> lib_path_nif:resume(Job, Carry, Limit)
+    catch
+        error:Reason ->
+            ok = lib_path_nif:abandon(Job),
+            error(Reason)
+    end.

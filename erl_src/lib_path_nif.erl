@@ -10,7 +10,7 @@
 -export([path/5, reachable/4, random_reachable/5, connected/5]).
 -export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
 -export([line_of_sight/5, check_move/3, nearest_walkable/4]).
--export([stats/0, count_host_search/0, noop/0]).
+-export([stats/0, count_host_search/0, ever_held_bytes/0, has_room/1, noop/0]).
 
 -on_load(load/0).
 
@@ -26,7 +26,14 @@
 -spec load() -> ok | {error, term()}.
 load() ->
     Library = lib_path_library:path(),
-    lib_path_library:explain(Library, erlang:load_nif(Library, 0)).
+    case lib_path_library:explain(Library, erlang:load_nif(Library, 0)) of
+        ok -> after_load();
+        Error -> Error
+    end.
+
+
+-spec after_load() -> ok.
+after_load() -> ?STUB.
 
 
 -spec resume(reference(), term(), non_neg_integer()) -> term().
@@ -61,7 +68,7 @@ registry(_, _) -> ?STUB.
 registry_dirty(_, _) -> ?STUB.
 
 
--spec map_ids() -> [term()].
+-spec map_ids() -> step([term()]).
 map_ids() -> ?STUB.
 
 
@@ -151,6 +158,14 @@ stats() -> ?STUB.
 
 -spec count_host_search() -> ok.
 count_host_search() -> ?STUB.
+
+
+-spec ever_held_bytes() -> non_neg_integer().
+ever_held_bytes() -> ?STUB.
+
+
+-spec has_room(non_neg_integer()) -> boolean().
+has_room(_) -> ?STUB.
 
 
 -spec noop() -> ok.

@@ -77,7 +77,8 @@ join([Row | Rows], Size, Joined) ->
         Line when Size + byte_size(Line) > ?MAX_FILE_BYTES -> {too_large, Line};
         Line -> join(Rows, Size + byte_size(Line), [$\n, Line | Joined])
     end;
-join([], _, Joined) ->
+join([], Size, Joined) ->
+    ok = lib_path_memory:require_room(Size),
     {ok, iolist_to_binary(lists:reverse(Joined))}.
 
 
@@ -127,7 +128,7 @@ build(Form, Bytes, Options) ->
               end,
     [Origin, Diagonal, DiagonalCost] = [ maps:get(Key, Options, nil) || Key <- [origin, diagonal, diagonal_cost] ],
     Packed = {Origin, Diagonal, DiagonalCost, lib_path_pack:legend(Legend), Default},
-    as_given(lib_path_job:finish(lib_path_nif:grid_new(Form, Bytes, Packed)), Form, Options).
+    as_given(lib_path_memory:allocating(fun() -> lib_path_nif:grid_new(Form, Bytes, Packed) end), Form, Options).
 
 
 %% The NIF clamps large integers, and an error must name the caller's own.

@@ -1,7 +1,7 @@
 %% Work that lasts, for tests of what happens meanwhile.
 -module(test_load).
 
--export([maze/1, maze_end/1, slow_query/0, wait_for_stats/1, collect_garbage/0]).
+-export([maze/1, maze_end/1, slow_query/0, wait_for_stats/1, collect_garbage/0, process_bytes/1]).
 
 
 %% One corridor that winds through a square of an even side, from {0, 0}. It has costs, so no search can jump along it.
@@ -31,3 +31,10 @@ wait_for_stats(Expected) ->
 
 collect_garbage() ->
     lists:foreach(fun erlang:garbage_collect/1, processes()).
+
+
+%% A figure that Linux keeps for this VM, such as "VmRSS".
+process_bytes(Field) ->
+    {ok, Status} = file:read_file("/proc/self/status"),
+    {match, [KiB]} = re:run(Status, Field ++ ":\\s*(\\d+) kB", [{capture, [1], binary}]),
+    1024 * binary_to_integer(KiB).

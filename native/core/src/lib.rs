@@ -17,6 +17,7 @@ mod scratch;
 pub mod search;
 pub mod shard;
 pub mod shared;
+mod turn;
 pub mod view;
 
 pub use error::MapError;

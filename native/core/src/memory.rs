@@ -1,15 +1,22 @@
-//! Counts the memory that the library holds, and frees large things off the caller's thread.
+//! Counts the memory that the library holds, asks whether there is more, and frees large things off
+//! the caller's thread.
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Sender, channel};
 use std::thread;
 
 static HELD: AtomicUsize = AtomicUsize::new(0);
+static EVER_HELD: AtomicU64 = AtomicU64::new(0);
 
 /// Bytes in grids, indexes and fields. What several of them share counts once.
 pub fn held_bytes() -> usize {
     HELD.load(Relaxed)
+}
+
+/// Like [`held_bytes`], but it never falls.
+pub fn ever_held_bytes() -> u64 {
+    EVER_HELD.load(Relaxed)
 }
 
 /// Counts its owner's bytes in [`held_bytes`] for as long as it lives.
@@ -19,6 +26,7 @@ pub struct Held(usize);
 impl Held {
     pub fn new(bytes: usize) -> Self {
         HELD.fetch_add(bytes, Relaxed);
+        EVER_HELD.fetch_add(bytes as u64, Relaxed);
         Self(bytes)
     }
 
@@ -37,6 +45,19 @@ impl Drop for Held {
     fn drop(&mut self) {
         HELD.fetch_sub(self.0, Relaxed);
     }
+}
+
+/// Room for every job's next slice, and for the program around us.
+const HEADROOM: usize = 128 << 20;
+
+/// Whether the system would give `bytes`, and a margin. A small allocation that fails ends the
+/// program, so work that grows asks this as it goes. The memory is never touched.
+pub fn has_room(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let is_granted = probe.try_reserve_exact(bytes.saturating_add(HEADROOM)).is_ok();
+    // Or the compiler would drop the allocation, and assume that it succeeds.
+    std::hint::black_box(&mut probe);
+    is_granted
 }
 
 /// Freeing this much takes tens of microseconds.

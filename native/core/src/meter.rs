@@ -15,6 +15,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
+use crate::memory;
+
 /// Units between looks at the clock. A unit is about one A* expansion, some 40 ns, so most
 /// queries never look.
 const CHECKPOINT_UNITS: u64 = 512;
@@ -202,6 +204,9 @@ impl Meter {
                 pause().await;
             }
             self.check_scratch()?;
+            if !memory::has_room(bytes) {
+                return Err(Stop::SystemLimit);
+            }
         }
         let mut items = Vec::new();
         items.try_reserve_exact(length).map_err(|_| Stop::SystemLimit)?;

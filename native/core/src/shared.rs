@@ -1,8 +1,7 @@
 //! A grid that many threads search and edit at once.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arc_swap::{ArcSwap, Guard};
 
@@ -11,6 +10,7 @@ use crate::grid::Change;
 use crate::map::Map;
 use crate::meter::Meter;
 use crate::shard::Counters;
+use crate::turn::Turns;
 
 static ALIVE: AtomicUsize = AtomicUsize::new(0);
 
@@ -23,14 +23,14 @@ pub type Usage = Counters<2>;
 /// A search holds one state and takes no lock; an edit publishes the next state.
 pub struct SharedGrid {
     state: ArcSwap<Map>,
-    is_being_edited: AtomicBool,
+    turns: Turns,
     pub usage: Arc<Usage>,
 }
 
 impl SharedGrid {
     pub fn new(map: impl Into<Arc<Map>>) -> Self {
         ALIVE.fetch_add(1, Relaxed);
-        Self { state: ArcSwap::new(map.into()), is_being_edited: AtomicBool::new(false), usage: Arc::default() }
+        Self { state: ArcSwap::new(map.into()), turns: Turns::default(), usage: Arc::default() }
     }
 
     /// How many exist.
@@ -50,36 +50,24 @@ impl SharedGrid {
     }
 
     /// Makes all of the changes, or none.
-    pub async fn edit(&self, changes: impl Iterator<Item = Change>, meter: &mut Meter) -> Result<(), MapError> {
-        let _turn = self.turn_to_edit(meter).await;
-        if let Some(grid) = self.state.load_full().grid.edited(changes, meter).await? {
-            self.state.store(Arc::new(grid.into()));
+    pub async fn edit(&self, changes: impl Iterator<Item = Change> + Clone, meter: &mut Meter) -> Result<(), MapError> {
+        loop {
+            if self.turns.take(self.try_edit(changes.clone(), meter)).await? {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
-    /// Edits take turns, because one that retried could be starved by quicker ones. Waiting is
-    /// metered like any work, so it never blocks a scheduler.
-    async fn turn_to_edit(&self, meter: &mut Meter) -> Turn<'_> {
-        while self.is_being_edited.swap(true, Acquire) {
-            std::thread::yield_now();
-            meter.pace(256).await;
-        }
-        Turn(&self.is_being_edited)
+    /// False if another state was published meanwhile.
+    async fn try_edit(&self, changes: impl Iterator<Item = Change>, meter: &mut Meter) -> Result<bool, MapError> {
+        let old = self.state.load_full();
+        let Some(grid) = old.grid.edited(changes, meter).await? else { return Ok(true) };
+        Ok(Arc::ptr_eq(&old, &self.state.compare_and_swap(&old, Arc::new(grid.into()))))
     }
 }
 
 impl Drop for SharedGrid {
     fn drop(&mut self) {
         ALIVE.fetch_sub(1, Relaxed);
-    }
-}
-
-/// Ends when dropped, so an edit that panics or is abandoned leaves the grid free.
-struct Turn<'a>(&'a AtomicBool);
-
-impl Drop for Turn<'_> {
-    fn drop(&mut self) {
-        self.0.store(false, Release);
     }
 }

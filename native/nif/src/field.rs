@@ -10,7 +10,7 @@ use crate::grid::GridHandle;
 use crate::job::{self, Account};
 use crate::kept::KeptBytes;
 use crate::packed::{self, PackedWalker};
-use crate::reply::{Small, Weighty};
+use crate::reply::Small;
 use crate::terms::{CellTerm, Integer, cell};
 
 mod atoms {
@@ -35,8 +35,7 @@ fn field_new<'a>(
         let meter = &mut Meter::default();
         let walker = packed::walker(walker, meter).await?;
         let field = Field::new(&map.grid, packed::cells(&destinations), &walker, max_cost, meter).await?;
-        let size = field.bytes();
-        Ok::<_, Error>(Small(Weighty(ResourceArc::new(FieldHandle(field)), size)))
+        Ok::<_, Error>(Small(ResourceArc::new(FieldHandle(field))))
     })
 }
 

@@ -2,6 +2,7 @@
 
 use lib_path_core::draw::draw;
 use lib_path_core::format::write_snapshot;
+use lib_path_core::memory;
 use lib_path_core::meter::Meter;
 use lib_path_core::shared::SharedGrid;
 use rustler::types::atom::ok;
@@ -81,7 +82,13 @@ fn grid_copy(env: Env, handle: &GridHandle) -> ResourceArc<GridHandle> {
 #[rustler::nif]
 fn grid_snapshot<'a>(env: Env<'a>, handle: &GridHandle) -> NifResult<Term<'a>> {
     let map = handle.0.current();
-    job::run(env, Account::Nobody, async move { Bytes(write_snapshot(&map.grid, &mut Meter::default()).await) })
+    job::run(env, Account::Nobody, async move {
+        let cells = map.grid.layout().width as usize * map.grid.layout().height as usize;
+        if cells > 1 << 20 && !memory::has_room(cells) {
+            return Err(Error::SystemLimit);
+        }
+        Ok(Bytes(write_snapshot(&map.grid, &mut Meter::default()).await))
+    })
 }
 
 #[rustler::nif]

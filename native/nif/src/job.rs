@@ -7,7 +7,7 @@
 
 use std::cell::Cell;
 use std::pin::{Pin, pin};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
@@ -32,11 +32,15 @@ struct Stint {
     length: Duration,
     /// List items that take about as long again.
     quota: usize,
+    /// Calls between checks that the system has memory left.
+    calls_per_probe: usize,
 }
 
-const NORMAL: Stint = Stint { length: Duration::from_micros(200), quota: 4096 };
+const NORMAL: Stint = Stint { length: Duration::from_micros(200), quota: 4096, calls_per_probe: 1024 };
 /// Short too, because the VM collects large heaps on the dirty schedulers.
-const DIRTY: Stint = Stint { length: Duration::from_millis(2), quota: 32_768 };
+const DIRTY: Stint = Stint { length: Duration::from_millis(2), quota: 32_768, calls_per_probe: 1 };
+/// What a list item may cost the caller's heap, which the collector copies as it grows.
+const HEAP_BYTES_PER_ITEM: usize = 256;
 
 pub enum Progress<'a> {
     Done(Term<'a>),
@@ -75,6 +79,8 @@ pub struct Job {
     scratch_limit: Option<usize>,
     /// Whether it is a search that is yet to be counted as a dirty one.
     is_clean_search: AtomicBool,
+    calls: AtomicUsize,
+    built: AtomicUsize,
 }
 
 #[rustler::resource_impl]
@@ -83,6 +89,13 @@ impl Resource for Job {}
 impl Job {
     fn task(&self) -> MutexGuard<'_, Option<Box<dyn Task>>> {
         self.task.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the system has the memory for another call, in which scratch vectors may double.
+    fn has_room(&self, stint: Stint, call: &Call) -> bool {
+        let built = self.built.fetch_add(call.built, Relaxed) + call.built;
+        !(self.calls.fetch_add(1, Relaxed) + 1).is_multiple_of(stint.calls_per_probe)
+            || memory::has_room(meter::scratch_bytes() / 2 + built * HEAP_BYTES_PER_ITEM)
     }
 
     fn abandon(&self) {
@@ -164,7 +177,14 @@ pub fn start<'a>(env: Env<'a>, account: Account, mut task: impl Task) -> NifResu
     }
     stats::JOBS.fetch_add(1, Relaxed);
     let is_clean_search = AtomicBool::new(is_search || scratch_limit.is_some());
-    let job = Job { task: Mutex::new(Some(Box::new(task))), usage: usage.cloned(), scratch_limit, is_clean_search };
+    let job = Job {
+        task: Mutex::new(Some(Box::new(task))),
+        usage: usage.cloned(),
+        scratch_limit,
+        is_clean_search,
+        calls: 0.into(),
+        built: 0.into(),
+    };
     Ok(report(ResourceArc::new(job).encode(env), &progress, call.carry))
 }
 
@@ -218,6 +238,10 @@ fn continue_job<'a>(
     }
     if let Ok(Progress::More | Progress::Needs(_)) = progress {
         *job.task() = running.0.take();
+        if !job.has_room(stint, &call) {
+            job.abandon();
+            return (crate::error::Error::SystemLimit.deliver(job_term.get_env()), units);
+        }
     }
     (progress.map(|progress| report(job_term, &progress, call.carry)), units + call.built as u64 / 4)
 }

@@ -10,6 +10,7 @@ mod geometry;
 mod grid;
 mod job;
 mod kept;
+mod load;
 mod packed;
 mod registry;
 mod reply;

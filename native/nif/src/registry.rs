@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwapOption;
 use rustler::types::atom::{nil, ok};
 use rustler::{Atom, Decoder, Encoder, Env, LocalPid, Monitor, NifResult, Resource, ResourceArc, Term};
 
 use crate::grid::GridHandle;
+use crate::job::{self, Account, Call, Progress, Task};
 use crate::kept::KeptTerm;
+use crate::reply::prepend_all;
 
 mod atoms {
     rustler::atoms! { find }
@@ -25,6 +28,7 @@ struct Entry {
     id: KeptTerm,
     hash: u64,
     grid: ResourceArc<GridHandle>,
+    owner: Option<LocalPid>,
 }
 
 #[rustler::resource_impl]
@@ -70,6 +74,17 @@ fn replace(hash: u64, is_old: impl Fn(&Entry) -> bool, new: Option<&ResourceArc<
     COUNT.fetch_add(isize::from(new.is_some()) - isize::from(had_old), Relaxed);
 }
 
+/// A module that is deleted and loaded again has new resource types, and would refuse the handles
+/// of the maps that are still here.
+pub fn renew(env: Env) {
+    for entries in BUCKETS.iter().filter_map(ArcSwapOption::load_full) {
+        for old in entries.iter() {
+            let grid = ResourceArc::new(GridHandle(old.grid.0.copy()));
+            serve(env, old.id.copy_to(env), Request::Load(grid, old.owner));
+        }
+    }
+}
+
 enum Request {
     Find,
     Load(ResourceArc<GridHandle>, Option<LocalPid>),
@@ -91,7 +106,7 @@ fn serve<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
     match request {
         Request::Find => return with_grid(id, |grid| grid.encode(env)).unwrap_or_else(|| nil().encode(env)),
         Request::Load(grid, owner) => {
-            let new = ResourceArc::new(Entry { id: KeptTerm::new(id), hash: hash(), grid });
+            let new = ResourceArc::new(Entry { id: KeptTerm::new(id), hash: hash(), grid, owner });
             replace(new.hash, |entry| entry.is_for(new.hash, id), Some(&new));
             // Only now, or the owner could die before there was anything to remove.
             if owner.is_some_and(|owner| env.monitor(&new, &owner).is_none()) {
@@ -108,7 +123,7 @@ fn serve<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
 
 #[rustler::nif]
 fn registry<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
-    crate::job::charge_timeslice(env, if let Request::Find = request { 0 } else { 25 });
+    job::charge_timeslice(env, if let Request::Find = request { 0 } else { 25 });
     serve(env, id, request)
 }
 
@@ -118,13 +133,27 @@ fn registry_dirty<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> 
     serve(env, id, request)
 }
 
+/// Lists the ids from this bucket on. An id never changes bucket, so none is listed twice.
+struct Listing(usize);
+
+impl Task for Listing {
+    fn advance<'a>(&mut self, call: &mut Call<'a>) -> NifResult<Progress<'a>> {
+        let (env, began) = (call.carry.get_env(), Instant::now());
+        while let Some(bucket) = BUCKETS.get(self.0) {
+            self.0 += 1;
+            if let Some(entries) = &*bucket.load() {
+                call.built += prepend_all(&mut call.carry, entries.iter().map(|entry| entry.id.copy_to(env)));
+                if began.elapsed() > Duration::from_millis(1) {
+                    return Ok(Progress::More);
+                }
+            }
+        }
+        Ok(Progress::Done(call.carry))
+    }
+}
+
+/// Dirty from the start, because one id may be of any size.
 #[rustler::nif(schedule = "DirtyCpu")]
-fn map_ids(env: Env<'_>) -> Term<'_> {
-    BUCKETS.iter().fold(Term::list_new_empty(env), |ids, bucket| {
-        bucket
-            .load()
-            .iter()
-            .flat_map(|entries| entries.iter())
-            .fold(ids, |ids, entry| ids.list_prepend(entry.id.copy_to(env)))
-    })
+fn map_ids(env: Env<'_>) -> NifResult<Term<'_>> {
+    job::start(env, Account::Nobody, Listing(0))
 }

@@ -1,8 +1,6 @@
 //! Turns what a job worked out into a term. A long list is built over several calls.
 
-use std::sync::LazyLock;
-
-use rustler::{Encoder, Env, NifResult, Resource, ResourceArc, Term};
+use rustler::{Encoder, NifResult, Resource, ResourceArc, Term};
 
 use crate::error::Error;
 
@@ -43,22 +41,6 @@ impl<T: Encoder + Send + Unpin + 'static> Reply for Small<T> {
     #[inline]
     fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
         Ok(self.0.encode(list.get_env()))
-    }
-}
-
-/// A resource that keeps this many bytes alive.
-pub struct Weighty<T: Resource>(pub ResourceArc<T>, pub usize);
-
-impl<T: Resource> Encoder for Weighty<T> {
-    /// The collector does not see a resource's size, so a process could pile up dead ones. It does
-    /// count binaries, even these that nobody reads, and so it runs in time.
-    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
-        const BALLAST_BYTES: usize = 1 << 20;
-        static BALLAST: LazyLock<Vec<u8>> = LazyLock::new(|| vec![0; BALLAST_BYTES]);
-        for counted in (0..self.1).step_by(BALLAST_BYTES) {
-            self.0.make_binary(env, |_| &BALLAST[..BALLAST_BYTES.min(self.1 - counted)]);
-        }
-        self.0.encode(env)
     }
 }
 

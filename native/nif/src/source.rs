@@ -13,7 +13,7 @@ use crate::grid::GridHandle;
 use crate::job::{self, Account};
 use crate::kept::KeptBytes;
 use crate::packed;
-use crate::reply::{Small, Weighty};
+use crate::reply::Small;
 use crate::terms::{CellTerm, DiagonalTerm, Integer, TerrainTerm};
 
 #[derive(NifTaggedEnum)]
@@ -68,9 +68,8 @@ fn grid_new(env: Env<'_>, form: Form, source: KeptBytes, options: PackedOptions)
             Form::Snapshot => format::read_snapshot(bytes, options, meter).await,
             Form::File => format::read_file(bytes, options, meter).await,
         }?;
-        let size = grid.bytes();
         let handle = ResourceArc::new(GridHandle(SharedGrid::new(Map::from(grid))));
-        Ok::<_, Error>(Small((ok(), Weighty(handle, size))))
+        Ok::<_, Error>(Small((ok(), handle)))
     })
 }
 

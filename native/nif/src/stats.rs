@@ -54,6 +54,16 @@ fn count_host_search() -> Atom {
     ok()
 }
 
+#[rustler::nif]
+fn ever_held_bytes() -> u64 {
+    memory::ever_held_bytes()
+}
+
+#[rustler::nif]
+fn has_room(bytes: usize) -> bool {
+    memory::has_room(bytes)
+}
+
 /// The floor under every figure in the benchmarks.
 #[rustler::nif]
 fn noop() -> Atom {

@@ -1,0 +1,36 @@
+%% @private
+%% What the VM does not do for native memory.
+-module(lib_path_memory).
+
+-export([allocating/1, require_room/1]).
+
+%% A process is collected about once for each 2^24 native bytes that it makes, or for 8 times its heap if that is more.
+-define(LEAST_PERIOD_BITS, 24).
+-define(HEAPS_PER_PERIOD,  8).
+
+
+%% Runs a call that makes or grows a grid or a field. The collector sees a handle as a few words, so dropped ones would
+%% pile up, above all in the old generation, which only a full collection clears.
+-spec allocating(fun(() -> lib_path_job:step(Result))) -> Result.
+allocating(Start) ->
+    Before = lib_path_nif:ever_held_bytes(),
+    Result = lib_path_job:finish(Start()),
+    %% The count is the whole node's. A call that sees its high bits change has most likely changed them.
+    Change = Before bxor lib_path_nif:ever_held_bytes(),
+    _ = Change >= 1 bsl ?LEAST_PERIOD_BITS andalso Change >= ?HEAPS_PER_PERIOD * heap_bytes() andalso garbage_collect(),
+    Result.
+
+
+-spec heap_bytes() -> pos_integer().
+heap_bytes() ->
+    {total_heap_size, Words} = process_info(self(), total_heap_size),
+    Words * erlang:system_info(wordsize).
+
+
+%% Raises `system_limit' in place of an allocation that would end the VM.
+-spec require_room(non_neg_integer()) -> ok.
+require_room(Bytes) ->
+    case Bytes < 1 bsl 20 orelse lib_path_nif:has_room(Bytes) of
+        true -> ok;
+        false -> error(system_limit)
+    end.

@@ -1,0 +1,23 @@
+//! What follows each loading of `lib_path_nif`.
+
+use rustler::types::atom::ok;
+use rustler::{Atom, Env, Resource, ResourceArc};
+
+use crate::registry;
+
+/// The VM unmaps no library while a resource with one of its destructors exists.
+struct Anchor;
+
+#[rustler::resource_impl]
+impl Resource for Anchor {
+    fn destructor(self, _env: Env<'_>) {}
+}
+
+/// Keeps the library mapped for good, even if its module is deleted: our thread that frees memory
+/// never ends. A NIF of its own, because the VM's load callback may not make resources.
+#[rustler::nif(schedule = "DirtyCpu")]
+fn after_load(env: Env) -> Atom {
+    std::mem::forget(ResourceArc::new(Anchor));
+    registry::renew(env);
+    ok()
+}
