@@ -19,6 +19,7 @@
                   {bad_line, Line :: pos_integer(), line_fault()} |
                   {bad_snapshot, not_a_snapshot | truncated | damaged | {newer, Version :: pos_integer()}} |
                   {needs_conversion, tiled | png} |
+                  kept_changing |
                   not_loaded.
 
 -type line_fault() :: not_text |
@@ -83,6 +84,8 @@ sentence({needs_conversion, tiled}) ->
     {"this is a Tiled map: run `lib_path convert` on it, and load the result", []};
 sentence({needs_conversion, png}) ->
     {"this is a PNG image: run `lib_path convert` on it, and load the result", []};
+sentence(kept_changing) ->
+    {"the grid was edited during each attempt to prepare it", []};
 sentence(not_loaded) ->
     {"no map is loaded under that id", []};
 sentence({map_not_loaded, MapId}) ->

@@ -1,10 +1,10 @@
-%% @doc Grids: making, reading, editing and copying them.
+%% @doc Grids: making, reading, editing, copying and preparing them.
 %%
 %% A grid is a shared, mutable handle, like `atomics'. Any number of processes may use one at once, and it is freed with
 %% its last reference.
 -module(lib_path_grid).
 
--export([new/1, new/2, info/1, get/2, set/2, copy/1, snapshot/1, draw/2]).
+-export([new/1, new/2, info/1, get/2, set/2, copy/1, prepare/1, snapshot/1, draw/2]).
 
 -export_type([grid/0, source/0, options/0, legend/0, diagonal/0, info/0, area/0, change/0]).
 
@@ -39,6 +39,7 @@
                   walkable := non_neg_integer(),
                   regions := non_neg_integer(),
                   prepared := boolean(),
+                  index := hub_labels | landmarks | none,
                   bytes := pos_integer(),
                   searches := non_neg_integer(),
                   work := non_neg_integer()
@@ -70,8 +71,8 @@ new(Source) -> new(Source, #{}).
 new(Source, Options) -> lib_path_source:load(Source, Options).
 
 
-%% @doc The grid's size and settings, and its use since it was made. `bytes' includes what it shares with copies, and
-%% `work' is in the units of a search's `budget'.
+%% @doc The grid's size and settings, and its use since it was made. `bytes' includes its index and what it shares
+%% with copies, and `work' is in the units of a search's `budget'.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", ".#."]}).
 %% 2> maps:with([width, height, walkable, regions], lib_path_grid:info(Grid)).
@@ -118,6 +119,20 @@ set(Grid, Changes) ->
 %% '''
 -spec copy(grid()) -> grid().
 copy(Grid) -> lib_path_nif:grid_copy(Grid).
+
+
+%% @doc Builds an index that makes searches faster, until the next edit. It may take seconds, on the dirty schedulers,
+%% while searches and edits go on. Copies made afterwards share it. If an edit comes first, it starts again; after three
+%% attempts it gives up. Raises `system_limit' if its working memory does not fit in `max_scratch_bytes'.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", "..."]}).
+%% 2> lib_path_grid:prepare(Grid).
+%% ok
+%% 3> maps:with([prepared, index], lib_path_grid:info(Grid)).
+%% #{index => hub_labels,prepared => true}
+%% '''
+-spec prepare(grid()) -> ok | {error, kept_changing}.
+prepare(Grid) -> lib_path_memory:allocating(fun() -> lib_path_nif:grid_prepare(Grid) end).
 
 
 %% @doc The grid's cells and options, to store or to send to another node.

@@ -6,7 +6,7 @@
 -export([astar_by_id/5, astar_on_grid/3, astar_on_host/4]).
 -export([registry/2, registry_dirty/2, map_ids/0]).
 -export([grid_new/3, check_size/3, usual_terrain/1]).
--export([grid_info/1, grid_get/3, grid_set/2, grid_copy/1, grid_snapshot/1, grid_draw/2]).
+-export([grid_info/1, grid_get/3, grid_set/2, grid_copy/1, grid_prepare/1, grid_snapshot/1, grid_draw/2]).
 -export([path/5, reachable/4, random_reachable/5, connected/5]).
 -export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
 -export([line_of_sight/5, check_move/3, nearest_walkable/4]).
@@ -98,6 +98,10 @@ grid_set(_, _) -> ?STUB.
 
 -spec grid_copy(grid()) -> grid().
 grid_copy(_) -> ?STUB.
+
+
+-spec grid_prepare(grid()) -> step(ok | {error, kept_changing}).
+grid_prepare(_) -> ?STUB.
 
 
 -spec grid_snapshot(grid()) -> step(binary()).

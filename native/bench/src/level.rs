@@ -86,6 +86,18 @@ impl Level {
         patched
     }
 
+    /// With each scenario's goal moved to a seeded open cell at most `reach` from its start on each axis.
+    pub fn with_short_queries(&self, reach: i32) -> Self {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut near = self.clone();
+        for scenario in &mut near.scenarios {
+            let (x, z) = scenario.from;
+            let mut cells = std::iter::repeat_with(|| (x + random.i32(-reach..=reach), z + random.i32(-reach..=reach)));
+            (scenario.to, scenario.length) = (cells.find(|&(x, z)| self.cost(x, z) > 0).unwrap_or((x, z)), f64::NAN);
+        }
+        near
+    }
+
     /// Copies of the map, each the mirror image of its neighbours, so that what touches an edge is joined.
     pub fn repeated(&self, across: i32, down: i32) -> Self {
         let mirrored = |at: i32, size: i32| if at / size % 2 == 0 { at % size } else { size - 1 - at % size };

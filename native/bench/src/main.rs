@@ -6,6 +6,7 @@
 mod level;
 mod ours;
 mod peers;
+mod prepared;
 mod report;
 mod tables;
 
@@ -16,11 +17,21 @@ use level::Level;
 
 type Table = fn(&[Level]);
 
-const TABLES: [(&str, Table); 4] =
-    [("uniform", tables::uniform), ("always", tables::always), ("costs", tables::costs), ("scaling", tables::scaling)];
+const TABLES: [(&str, Table); 5] = [
+    ("uniform", tables::uniform),
+    ("always", tables::always),
+    ("costs", tables::costs),
+    ("lengths", prepared::by_length),
+    ("scaling", tables::scaling),
+];
 
 /// Run only by name: ours with no peer, for a profiler and for the Erlang benchmark.
-const ALONE: [(&str, Table); 2] = [("alone", tables::alone), ("alone-costs", tables::alone_with_costs)];
+const ALONE: [(&str, Table); 4] = [
+    ("prepared", prepared::alone),
+    ("prepared-costs", prepared::alone_with_costs),
+    ("alone", tables::alone),
+    ("alone-costs", tables::alone_with_costs),
+];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

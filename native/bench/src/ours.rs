@@ -2,15 +2,24 @@
 
 use std::f64::consts::SQRT_2;
 use std::hint::black_box;
+use std::time::Instant;
 
 use lib_path_core::format::{Legend, Options, Value, read_cells};
 use lib_path_core::grid::{Cell, Diagonal, Terrain};
+use lib_path_core::index::Index;
 use lib_path_core::map::Map;
 use lib_path_core::meter::{Meter, complete};
 use lib_path_core::path::Format;
 use lib_path_core::search::{Goal, Query, path};
 
 use crate::level::{Level, Scenario};
+
+pub struct Prepared {
+    pub map: Map,
+    pub kind: &'static str,
+    pub seconds: f64,
+    pub megabytes: f64,
+}
 
 pub fn load(level: &Level, diagonal: Diagonal) -> Map {
     let terrain = |cost: u8| if cost == 0 { Terrain::Wall } else { Terrain::Ground(cost.into()) };
@@ -21,6 +30,14 @@ pub fn load(level: &Level, diagonal: Diagonal) -> Map {
     complete(read_cells(width, height, &level.costs, &options, &mut Meter::default()))
         .expect("the map has loaded once")
         .into()
+}
+
+pub fn prepare(map: &Map) -> Prepared {
+    let began = Instant::now();
+    let map = complete(map.prepared()).expect("scratch memory has no limit here");
+    let (seconds, index) = (began.elapsed().as_secs_f64(), map.index().expect("the map is prepared"));
+    let kind = if matches!(index, Index::Hubs(_)) { "hub labels" } else { "landmarks" };
+    Prepared { seconds, megabytes: index.bytes() as f64 / 1e6, kind, map }
 }
 
 /// The cost of the path, whose cells are all produced.

@@ -8,19 +8,21 @@ use lib_path_core::path::Format;
 use lib_path_core::view::Walker;
 
 use crate::level::Level;
+use crate::prepared::{INDEX, describe};
 use crate::report::{Timed, figure, heading, means, row, timed};
 use crate::{ours, peers};
 
 /// Published lengths are rounded.
 const PUBLISHED: f64 = 0.01;
 /// The peer's diagonal is rounded to 32 bits.
-const COMPUTED: f64 = 1e-5;
+pub const COMPUTED: f64 = 1e-5;
 
 /// The mean µs of a query, once its answers are found to be `expected`.
-fn checked(level: &Level, who: &str, run: &Timed<f64>, expected: &[f64], tolerance: f64) -> f64 {
+pub fn checked(level: &Level, who: &str, run: &Timed<f64>, expected: &[f64], tolerance: f64) -> f64 {
     for ((scenario, got), expected) in level.scenarios.iter().zip(&run.results).zip(expected) {
         let (name, from, to) = (&level.name, scenario.from, scenario.to);
-        assert!((got - expected).abs() <= tolerance, "{who} on {name}, {from:?} to {to:?}: {got}, not {expected}");
+        let agrees = (got - expected).abs() <= tolerance || got.is_infinite() && expected.is_infinite();
+        assert!(agrees, "{who} on {name}, {from:?} to {to:?}: {got}, not {expected}");
     }
     run.micros
 }
@@ -29,7 +31,7 @@ fn published(level: &Level) -> Vec<f64> {
     level.scenarios.iter().map(|scenario| scenario.length).collect()
 }
 
-fn time_ours(level: &Level, map: &Map, format: Format) -> Timed<f64> {
+pub fn time_ours(level: &Level, map: &Map, format: Format) -> Timed<f64> {
     timed(&level.scenarios, |scenario| ours::search(map, scenario, format))
 }
 
@@ -43,8 +45,8 @@ pub fn costs(levels: &[Level]) {
 }
 
 fn beside_a_star(title: &str, levels: &[Level], is_as_published: bool) {
-    heading(title, &["Map", "`pathfinding`, µs", "Unprepared, µs", "×"]);
-    let mut unprepared = Vec::new();
+    heading(title, &[&["Map", "`pathfinding`, µs", "Unprepared, µs", "×", "Prepared, µs", "×"][..], &INDEX].concat());
+    let (mut unprepared, mut prepared) = (Vec::new(), Vec::new());
     for level in levels {
         let peer = timed(&level.scenarios, |scenario| peers::a_star(level, scenario, false));
         let (expected, tolerance) =
@@ -52,18 +54,23 @@ fn beside_a_star(title: &str, levels: &[Level], is_as_published: bool) {
         let theirs = checked(level, "pathfinding", &peer, &expected, tolerance);
         let map = ours::load(level, Diagonal::NoCornerCutting);
         let plain = checked(level, "lib_path", &time_ours(level, &map, Format::Turns), &expected, tolerance);
-        row(&level.name, [theirs, plain, theirs / plain].map(figure));
+        let index = ours::prepare(&map);
+        let quick = checked(level, index.kind, &time_ours(level, &index.map, Format::Turns), &expected, tolerance);
+        let times = [theirs, plain, theirs / plain, quick, theirs / quick].map(figure);
+        row(&level.name, times.into_iter().chain(describe(&index)));
         unprepared.push((&*level.name, theirs / plain));
+        prepared.push((&*level.name, theirs / quick));
     }
     means("Unprepared", &unprepared);
+    means("Prepared", &prepared);
 }
 
 pub fn always(levels: &[Level]) {
     heading(
         "Beside `grid_pathfinding`: the rule `always`",
-        &["Map", "`grid_pathfinding`, µs", "Its paths not cheapest", "Unprepared, µs", "×"],
+        &["Map", "`grid_pathfinding`, µs", "Its paths not cheapest", "Unprepared, µs", "×", "Prepared, µs", "×"],
     );
-    let mut unprepared = Vec::new();
+    let (mut unprepared, mut prepared) = (Vec::new(), Vec::new());
     for level in levels {
         let expected: Vec<_> = level.scenarios.iter().map(|scenario| peers::a_star(level, scenario, true)).collect();
         let grid = peers::JumpPoints::new(level);
@@ -71,10 +78,15 @@ pub fn always(levels: &[Level]) {
         let longer = peer.results.iter().zip(&expected).filter(|&(got, expected)| got - expected > PUBLISHED).count();
         let map = ours::load(level, Diagonal::Always);
         let plain = checked(level, "lib_path", &time_ours(level, &map, Format::Turns), &expected, COMPUTED);
-        row(&level.name, [figure(peer.micros), longer.to_string(), figure(plain), figure(peer.micros / plain)]);
+        let index = ours::prepare(&map);
+        let quick = checked(level, index.kind, &time_ours(level, &index.map, Format::Turns), &expected, COMPUTED);
+        let times = [plain, peer.micros / plain, quick, peer.micros / quick].map(figure);
+        row(&level.name, [figure(peer.micros), longer.to_string()].into_iter().chain(times));
         unprepared.push((&*level.name, peer.micros / plain));
+        prepared.push((&*level.name, peer.micros / quick));
     }
     means("Unprepared", &unprepared);
+    means("Prepared", &prepared);
 }
 
 /// On the largest map and on ten mirrored copies of it.

@@ -50,7 +50,7 @@ impl Field {
     ) -> Result<Self, Stop> {
         let mut view = View::new(grid, walker, None, meter).await?;
         let mut wave = Box::<Wave>::default();
-        wave.begin::<Everywhere>(&view, 0.0, max_cost.map_or(f64::INFINITY, with_tolerance));
+        wave.begin(&view, &Everywhere, 0.0, max_cost.map_or(f64::INFINITY, with_tolerance));
         for cell in destinations {
             let pos = grid.layout().approach(cell);
             if view.is_open(pos) {

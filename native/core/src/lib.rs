@@ -8,6 +8,7 @@ pub mod field;
 pub mod format;
 pub mod geometry;
 pub mod grid;
+pub mod index;
 pub mod limits;
 pub mod map;
 pub mod memory;

@@ -8,9 +8,11 @@ use arc_swap::{ArcSwap, Guard};
 use crate::MapError;
 use crate::grid::Change;
 use crate::map::Map;
-use crate::meter::Meter;
+use crate::meter::{Meter, Stop};
 use crate::shard::Counters;
 use crate::turn::Turns;
+
+const PREPARE_ATTEMPTS: usize = 3;
 
 static ALIVE: AtomicUsize = AtomicUsize::new(0);
 
@@ -63,6 +65,22 @@ impl SharedGrid {
         let old = self.state.load_full();
         let Some(grid) = old.grid.edited(changes, meter).await? else { return Ok(true) };
         Ok(Arc::ptr_eq(&old, &self.state.compare_and_swap(&old, Arc::new(grid.into()))))
+    }
+
+    /// Gives the grid an index, unless it has one. Edits go on meanwhile, and one that comes first
+    /// wastes the index. Says whether any attempt ended before an edit.
+    pub async fn prepare(&self) -> Result<bool, Stop> {
+        for _ in 0..PREPARE_ATTEMPTS {
+            let before = self.state.load_full();
+            if before.index().is_some() {
+                return Ok(true);
+            }
+            let prepared = Arc::new(before.prepared().await?);
+            if Arc::ptr_eq(&self.state.compare_and_swap(&before, prepared), &before) {
+                return Ok(true);
+            }
+        }
+        Ok(self.current().index().is_some())
     }
 }
 

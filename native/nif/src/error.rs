@@ -9,7 +9,7 @@ use crate::terms::CellTerm;
 
 mod atoms {
     rustler::atoms! {
-        empty_map, too_large, out_of_range, too_many_costs, wrong_length, bad_value, off_map,
+        kept_changing, empty_map, too_large, out_of_range, too_many_costs, wrong_length, bad_value, off_map,
         bad_line, not_text, too_long, ragged, not_an_integer, column_labels, row_labels, only_separators,
         bad_header, wrong_width, wrong_height,
         bad_snapshot, not_a_snapshot, truncated, damaged, newer,
@@ -22,6 +22,9 @@ pub enum Error {
     /// Returned as `{error, Reason}`.
     #[error(transparent)]
     Map(#[from] MapError),
+    /// Returned as `{error, kept_changing}`.
+    #[error("edits came faster than the grid could be prepared")]
+    KeptChanging,
     /// Raised.
     #[error("too much scratch memory, or too large an answer")]
     SystemLimit,
@@ -38,6 +41,7 @@ impl Error {
     pub fn deliver(self, env: Env<'_>) -> NifResult<Term<'_>> {
         match self {
             Self::Map(error) => Ok(env.error_tuple(reason(env, &error))),
+            Self::KeptChanging => Ok(env.error_tuple(atoms::kept_changing())),
             Self::SystemLimit => Err(rustler::Error::RaiseAtom("system_limit")),
         }
     }

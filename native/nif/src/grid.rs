@@ -2,11 +2,12 @@
 
 use lib_path_core::draw::draw;
 use lib_path_core::format::write_snapshot;
+use lib_path_core::index::Index;
 use lib_path_core::memory;
-use lib_path_core::meter::Meter;
+use lib_path_core::meter::{Meter, pause};
 use lib_path_core::shared::SharedGrid;
 use rustler::types::atom::ok;
-use rustler::{Encoder, Env, NifMap, NifResult, Resource, ResourceArc, Term};
+use rustler::{Atom, Encoder, Env, NifMap, NifResult, Resource, ResourceArc, Term};
 
 use crate::error::Error;
 use crate::job::{self, Account};
@@ -16,7 +17,7 @@ use crate::reply::{Bytes, Small};
 use crate::terms::{CellTerm, DiagonalTerm, Integer, Number, TerrainTerm, cell};
 
 mod atoms {
-    rustler::atoms! { outside }
+    rustler::atoms! { outside, none, hub_labels, landmarks }
 }
 
 pub struct GridHandle(pub SharedGrid);
@@ -35,6 +36,7 @@ struct Info {
     walkable: usize,
     regions: usize,
     prepared: bool,
+    index: Atom,
     bytes: usize,
     searches: u64,
     work: u64,
@@ -52,8 +54,13 @@ fn grid_info(handle: &GridHandle) -> Info {
         diagonal_cost: Number(grid.movement().diagonal_cost),
         walkable: grid.walkable_count(),
         regions: grid.region_count(),
-        prepared: false,
-        bytes: grid.bytes(),
+        prepared: map.index().is_some(),
+        index: match map.index() {
+            Some(Index::Hubs(_)) => atoms::hub_labels(),
+            Some(Index::Landmarks(_)) => atoms::landmarks(),
+            None => atoms::none(),
+        },
+        bytes: map.bytes(),
         searches,
         work,
     }
@@ -70,6 +77,18 @@ fn grid_set(env: Env<'_>, handle: ResourceArc<GridHandle>, changes: KeptBytes) -
     job::run(env, Account::Nobody, async move {
         handle.0.edit(packed::changes(&changes), &mut Meter::default()).await?;
         Ok::<_, Error>(Small(ok()))
+    })
+}
+
+#[rustler::nif]
+fn grid_prepare(env: Env<'_>, handle: ResourceArc<GridHandle>) -> NifResult<Term<'_>> {
+    if handle.0.current().index().is_some() {
+        return Ok(ok().encode(env));
+    }
+    job::run(env, Account::Nobody, async move {
+        // Straight to a dirty scheduler: some of the steps are too long for this one.
+        pause().await;
+        if handle.0.prepare().await? { Ok(Small(ok())) } else { Err(Error::KeptChanging) }
     })
 }
 

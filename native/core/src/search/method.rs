@@ -4,8 +4,9 @@ use super::pocket::Pockets;
 use super::query::Why;
 use super::start::Start;
 use super::target::Target;
-use super::{a_star, jump, straight};
+use super::{a_star, indexed, jump, straight};
 use crate::grid::Pos;
+use crate::index::Index;
 use crate::map::Map;
 use crate::meter::{Meter, Stop};
 use crate::path::Route;
@@ -57,9 +58,18 @@ pub(super) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut
             return Attempt::Failed(Why::Unreachable);
         }
     }
+    let bounds = match problem.map.index() {
+        Some(Index::Hubs(hubs)) => match indexed::by_hubs(hubs, view, problem, meter).await {
+            Ok(Some(attempt)) => return attempt,
+            Ok(None) => None,
+            Err(stop) => return Attempt::Stopped(stop, Route::at(start.pos)),
+        },
+        Some(Index::Landmarks(landmarks)) => indexed::bounds(landmarks, problem, meter),
+        None => None,
+    };
     if problem.map.grid.is_uniform() && !target.is_scattered() {
-        jump::find(view, problem, meter).await
+        jump::find(view, problem, bounds.as_ref(), meter).await
     } else {
-        a_star::find(view, problem, meter).await
+        a_star::find(view, problem, bounds.as_ref(), meter).await
     }
 }

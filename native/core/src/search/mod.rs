@@ -4,6 +4,7 @@ mod a_star;
 pub mod drop_in;
 pub mod exact;
 mod frontier;
+mod indexed;
 mod jump;
 mod method;
 pub(crate) mod pages;
@@ -12,7 +13,7 @@ mod pocket;
 mod query;
 mod reach;
 mod start;
-mod straight;
+pub(crate) mod straight;
 mod target;
 pub(crate) mod wave;
 
@@ -132,5 +133,6 @@ pub fn idle_scratch_bytes() -> usize {
     exact::ExactScratch::pool().idle_bytes()
         + wave::Wave::pool().idle_bytes()
         + jump::Nodes::pool().idle_bytes()
+        + crate::index::hubs::Board::pool().idle_bytes()
         + crate::view::idle_scratch_bytes()
 }

@@ -38,6 +38,16 @@ pub(super) async fn find(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut Me
     Ok(None)
 }
 
+/// Whether the walker can take every step of a route, on the cheapest terrain.
+pub(super) async fn is_clear(view: &mut View<'_>, route: &Route, meter: &mut Meter) -> Result<bool, Stop> {
+    for (&from, &to) in route.turns().iter().zip(&route.turns()[1..]) {
+        if find(view, from, to, meter).await?.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// Where a shortest way from `from` to `to` turns, if it goes diagonally first, or without
 /// diagonals, along Z first.
 #[inline]

@@ -4,7 +4,7 @@ use super::frontier::Frontier;
 use super::pages::{BLOCKED, Node, Page, Pages};
 use super::start::Start;
 use crate::grid::bits::within;
-use crate::grid::{Code, Direction, Pos};
+use crate::grid::{Code, Direction, Grid, Pos};
 use crate::meter::{Meter, Stop};
 use crate::path::Route;
 use crate::scratch::{Pool, Scratch};
@@ -28,6 +28,11 @@ pub(crate) trait Guide {
 
     /// No more than the cost that is left from `pos`, and falls by no more than a step costs.
     fn estimate(&self, _pos: Pos) -> f64 {
+        0.0
+    }
+
+    /// The most that the estimate rises in a step of length 1.
+    fn steepest(&self, _grid: &Grid) -> f64 {
         0.0
     }
 
@@ -63,9 +68,9 @@ impl Scratch for Wave {
 
 impl Wave {
     /// Readies the wave for sources whose estimate is `least`.
-    pub fn begin<G: Guide>(&mut self, view: &View, least: f64, max_cost: f64) {
+    pub fn begin<G: Guide>(&mut self, view: &View, guide: &G, least: f64, max_cost: f64) {
         let grid = view.grid();
-        let dearest_rise = grid.dearest() + if G::ESTIMATES { grid.cheapest() } else { 0.0 };
+        let dearest_rise = grid.dearest() + guide.steepest(grid);
         let slack = if G::NEEDS_ORDER { 0.0 } else { grid.cheapest() };
         self.frontier.start(least, dearest_rise * grid.movement().diagonal_cost, slack);
         (self.max_cost, self.was_limited) = (max_cost, false);
@@ -93,7 +98,7 @@ impl Wave {
         meter: &mut Meter,
     ) -> Node {
         let estimate = guide.estimate(start.pos);
-        self.begin::<G>(view, estimate, max_cost);
+        self.begin(view, guide, estimate, max_cost);
         if start.is_open {
             return self.add_source(view, start.pos, estimate, meter);
         }

@@ -129,6 +129,12 @@ impl<'g> View<'g> {
         self.overlay.is_none()
     }
 
+    /// Whether the walker covers one cell.
+    #[inline]
+    pub fn is_one_cell(&self) -> bool {
+        self.size == 1 && self.grown.is_none()
+    }
+
     /// The 64 cells from `first` eastward, which may lie partly off the map.
     pub fn word_from(&mut self, first: Pos) -> u64 {
         if !(0..self.layout().height).contains(&first.z) {

@@ -15,6 +15,7 @@ use super::straight::corner;
 use super::target::Target;
 use crate::grid::bits::{COLUMNS, ROWS};
 use crate::grid::{Diagonal, Direction, Movement, Pos, Rect};
+use crate::index::landmarks::Bounds;
 use crate::meter::Meter;
 use crate::path::Route;
 use crate::scratch::Lease;
@@ -26,11 +27,16 @@ const UNIT: u64 = 1 << 36;
 /// Steps of one sweep at most, between looks at the meter.
 const LONGEST_SWEEP: u32 = 64;
 
-pub(super) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut Meter) -> Attempt {
+pub(super) async fn find(
+    view: &mut View<'_>,
+    problem: &Problem<'_>,
+    bounds: Option<&Bounds<'_>>,
+    meter: &mut Meter,
+) -> Attempt {
     let (movement, cost) = (view.grid().movement(), view.grid().cheapest());
     let mut nodes = Lease::<Nodes>::new();
     nodes.cover(view.layout());
-    let mut search = Search::new(&mut nodes, problem, movement, cost);
+    let mut search = Search::new(&mut nodes, problem, bounds, movement, cost);
     search.open(view, problem.start.pos, 0, 0, Direction::from_index(0), meter);
     let (end, stop) = loop {
         let outcome = if view.is_bare() { search.run(&mut view.grid(), meter) } else { search.run(view, meter) };
@@ -75,6 +81,8 @@ struct Search<'a> {
     nodes: &'a mut Nodes,
     target: &'a Target<'a>,
     zones: &'a [Rect],
+    /// With the length that a cost of 1 stands for.
+    bounds: Option<(&'a Bounds<'a>, f64)>,
     rule: Diagonal,
     is_start_open: bool,
     /// The length of a move along both axes.
@@ -86,7 +94,13 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(nodes: &'a mut Nodes, problem: &Problem<'a>, movement: Movement, cost: f64) -> Self {
+    fn new(
+        nodes: &'a mut Nodes,
+        problem: &Problem<'a>,
+        bounds: Option<&'a Bounds<'a>>,
+        movement: Movement,
+        cost: f64,
+    ) -> Self {
         // At exactly 1 or 2, paths that the pruning tells apart would tie. The nudge is too small
         // to make a longer path win.
         let nudge = UNIT >> 31;
@@ -98,6 +112,8 @@ impl<'a> Search<'a> {
             nodes,
             target: problem.target,
             zones: problem.target.zones(),
+            // A little less, because of the nudge.
+            bounds: bounds.map(|bounds| (bounds, (UNIT - nudge) as f64 / cost)),
             rule: movement.diagonal,
             is_start_open: problem.start.is_open,
             diagonal,
@@ -217,6 +233,7 @@ impl<'a> Search<'a> {
             let (dx, dz) = pos.gaps(zone.nearest(pos));
             u64::from(dx.abs_diff(dz)) * UNIT + u64::from(dx.min(dz)) * self.diagonal
         };
-        self.zones.iter().map(to_zone).min().unwrap_or(0)
+        let least = self.zones.iter().map(to_zone).min().unwrap_or(0);
+        self.bounds.map_or(least, |(bounds, scale)| least.max((bounds.at(pos) * scale) as u64))
     }
 }

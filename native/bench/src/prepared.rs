@@ -1,0 +1,51 @@
+//! Prepared grids beside unprepared ones.
+
+use lib_path_core::grid::Diagonal;
+use lib_path_core::path::Format;
+
+use crate::level::Level;
+use crate::ours::{self, Prepared};
+use crate::report::{figure, heading, row};
+use crate::tables::{COMPUTED, checked, time_ours};
+
+/// The columns that [`describe`] fills.
+pub const INDEX: [&str; 3] = ["Index", "Preparing, s", "MB"];
+
+pub fn describe(index: &Prepared) -> [String; 3] {
+    [index.kind.into(), figure(index.seconds), figure(index.megabytes)]
+}
+
+/// The mean µs of the level's queries, unprepared and prepared.
+fn before_and_after(level: &Level, index: &Prepared) -> [f64; 2] {
+    let plain = time_ours(level, &ours::load(level, Diagonal::NoCornerCutting), Format::Turns);
+    [plain.micros, checked(level, index.kind, &time_ours(level, &index.map, Format::Turns), &plain.results, COMPUTED)]
+}
+
+fn prepare(level: &Level) -> Prepared {
+    ours::prepare(&ours::load(level, Diagonal::NoCornerCutting))
+}
+
+/// Seeded pairs of open cells, as near together as most of a game's queries are.
+pub fn by_length(levels: &[Level]) {
+    const REACHES: [i32; 3] = [4, 16, 64];
+    heading("Short queries: µs unprepared → prepared", &["Map", "Within 4 cells", "Within 16", "Within 64"]);
+    let patched = levels.iter().map(|level| Level { name: format!("{}, costs", level.name), ..level.with_patches() });
+    for level in levels.iter().cloned().chain(patched) {
+        let index = prepare(&level);
+        let times = |reach| before_and_after(&level.with_short_queries(reach), &index).map(figure).join(" → ");
+        row(&level.name, REACHES.map(times));
+    }
+    println!();
+}
+
+pub fn alone(levels: &[Level]) {
+    heading("lib_path alone, prepared", &[&["Map", "Unprepared, µs", "Prepared, µs"][..], &INDEX].concat());
+    for level in levels {
+        let index = prepare(level);
+        row(&level.name, before_and_after(level, &index).map(figure).into_iter().chain(describe(&index)));
+    }
+}
+
+pub fn alone_with_costs(levels: &[Level]) {
+    alone(&levels.iter().map(Level::with_patches).collect::<Vec<_>>());
+}

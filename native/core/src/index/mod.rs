@@ -1,0 +1,40 @@
+//! What `prepare` builds: hub labels where they fit, and landmarks everywhere else.
+
+pub(crate) mod hubs;
+pub(crate) mod landmarks;
+mod steps;
+mod table;
+
+use crate::grid::Grid;
+use crate::meter::{Meter, Stop};
+use hubs::Hubs;
+use landmarks::Landmarks;
+
+/// Speeds up searches on one state of a grid.
+pub enum Index {
+    /// Gives a route with no search.
+    Hubs(Hubs),
+    /// Steers a search.
+    Landmarks(Landmarks),
+}
+
+impl Index {
+    /// The best index that fits its bounds. They count work and bytes, so a grid always gets the same one.
+    pub async fn new(grid: &Grid) -> Result<Self, Stop> {
+        match Hubs::new(grid, &mut Meter::default()).await {
+            Err(Stop::Budget) => Self::landmarks(grid).await,
+            hubs => hubs.map(Self::Hubs),
+        }
+    }
+
+    pub(crate) async fn landmarks(grid: &Grid) -> Result<Self, Stop> {
+        Landmarks::new(grid, &mut Meter::default()).await.map(Self::Landmarks)
+    }
+
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Hubs(hubs) => hubs.bytes(),
+            Self::Landmarks(landmarks) => landmarks.bytes(),
+        }
+    }
+}
