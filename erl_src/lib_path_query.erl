@@ -32,7 +32,7 @@ new(_, _, _) -> error(badarg).
 start(Grid, {X, Z, Goal, Options}) -> lib_path_nif:path(Grid, X, Z, Goal, Options).
 
 
-%% The result of the finished search. The NIF can't name a start that is far off the map, and no step leaves one.
+%% The result of the finished search. The NIF can't name a start beyond 32 bits, and no step leaves one.
 -spec answer(query(), lib_path_search:result()) -> lib_path_search:result().
 answer({X, Z, _, _}, {partial, Why, [_], Cost}) -> {partial, Why, [{X, Z}], Cost};
 answer(_Query, Result) -> Result.

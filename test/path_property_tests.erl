@@ -12,6 +12,8 @@ path_test_() ->
      property:rounds(25, fun long_halls/0),
      property:rounds(25, fun huge_walkers/0),
      property:rounds(2, fun large_open_maps/0),
+     property:rounds(1, fun options_on_a_large_map/0),
+     property:rounds(30, fun unlimited_sight/0),
      property:rounds(150, fun drop_in_under_other_rules/0)].
 
 
@@ -39,6 +41,18 @@ large_open_maps() ->
     World = random_world:large(),
     Goal = fun(Survey) -> pick([cell(World, Survey), {within, between(0, 5), cell(World, Survey)}]) end,
     searches(World, pick([#{}, random_world:walker(World, [1])]), 300, fun(Survey) -> {Goal(Survey), #{}} end).
+
+
+options_on_a_large_map() ->
+    World = random_world:large(),
+    searches(World, random_world:walker(World, [1, 2]), 25, any_query(World)).
+
+
+unlimited_sight() ->
+    World = random_world:any(),
+    Range = pick([40, 1.0e300, 1 bsl 1100]),
+    Query = fun(Survey) -> {{in_sight, Range, cell(World, Survey)}, options(World, Survey)} end,
+    searches(World, random_world:walker(World, [1, 1, 2]), 4, Query).
 
 
 searches(World, Walker, Count, Query) ->

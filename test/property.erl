@@ -14,7 +14,7 @@ rounds(Count, Round) ->
              end,
     {name, Name} = erlang:fun_info(Round, name),
     Test = fun() -> lists:foreach(fun(Seed) -> run(Round, Seed) end, lists:seq(1, Count * Factor)) end,
-    {atom_to_list(Name), {timeout, 120 * Factor, {spawn, Test}}}.
+    {timeout, 120 * Factor, {spawn, {atom_to_list(Name), Test}}}.
 
 
 run(Round, Seed) ->

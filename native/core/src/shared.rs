@@ -52,7 +52,11 @@ impl SharedGrid {
     }
 
     /// Makes all of the changes, or none.
-    pub async fn edit(&self, changes: impl Iterator<Item = Change> + Clone, meter: &mut Meter) -> Result<(), MapError> {
+    pub async fn edit(
+        &self,
+        changes: impl DoubleEndedIterator<Item = Change> + Clone,
+        meter: &mut Meter,
+    ) -> Result<(), MapError> {
         loop {
             if self.turns.take(self.try_edit(changes.clone(), meter)).await? {
                 return Ok(());
@@ -61,7 +65,11 @@ impl SharedGrid {
     }
 
     /// False if another state was published meanwhile.
-    async fn try_edit(&self, changes: impl Iterator<Item = Change>, meter: &mut Meter) -> Result<bool, MapError> {
+    async fn try_edit(
+        &self,
+        changes: impl DoubleEndedIterator<Item = Change> + Clone,
+        meter: &mut Meter,
+    ) -> Result<bool, MapError> {
         let old = self.state.load_full();
         let Some(grid) = old.grid.edited(changes, meter).await? else { return Ok(true) };
         Ok(Arc::ptr_eq(&old, &self.state.compare_and_swap(&old, Arc::new(grid.into()))))

@@ -12,7 +12,9 @@ use crate::terms::Integer;
 
 type Word = [u8; 8];
 
-fn records<const WORDS: usize>(packed: &KeptBytes) -> impl ExactSizeIterator<Item = [Word; WORDS]> + Clone {
+fn records<const WORDS: usize>(
+    packed: &KeptBytes,
+) -> impl ExactSizeIterator<Item = [Word; WORDS]> + DoubleEndedIterator + Clone {
     packed.bytes().as_chunks().0.as_chunks().0.iter().copied()
 }
 
@@ -48,7 +50,7 @@ pub fn points(packed: &KeptBytes) -> impl Iterator<Item = Point> {
     records(packed).map(|[x, z]| Point::new(f64::from_ne_bytes(x), f64::from_ne_bytes(z)))
 }
 
-pub fn changes(packed: &KeptBytes) -> impl Iterator<Item = Change> + Clone {
+pub fn changes(packed: &KeptBytes) -> impl DoubleEndedIterator<Item = Change> + Clone {
     records(packed).map(|[x, z, far_x, far_z, number]| Change {
         corners: [cell(x, z), cell(far_x, far_z)],
         terrain: terrain(f64::from_ne_bytes(number)),

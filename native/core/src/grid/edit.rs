@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::bits::{SIDE, within};
+use super::bits::{Plane, SIDE, runs, within};
 use super::draft::Draft;
+use super::terrain::Palette;
+use super::tile::Codes;
 use super::{Cell, Grid, Pos, Rect, Terrain};
 use crate::MapError;
 use crate::meter::Meter;
@@ -15,33 +17,64 @@ pub struct Change {
     pub terrain: Terrain,
 }
 
+/// A tile that an edit touches.
+struct Canvas {
+    codes: Box<Codes>,
+    /// The cells that have lost their old terrain, and await their new one.
+    bare: Plane,
+}
+
+impl Canvas {
+    /// Paints the cells of `part` that are not yet as `bare` says, and makes them so. Returns the work.
+    fn paint(&mut self, part: Rect, bare: bool, palette: &mut Palette, terrain: Terrain) -> Result<usize, MapError> {
+        let columns = u64::MAX << within(part.min.x) & u64::MAX >> (SIDE - 1 - within(part.max.x));
+        let (mut known_code, mut cells) = (None, 0);
+        for z in within(part.min.z)..=within(part.max.z) {
+            let due = columns & if bare { !self.bare[z] } else { self.bare[z] };
+            self.bare[z] ^= due;
+            for run in runs(due) {
+                let code = known_code.map_or_else(|| palette.intern_or_reuse(terrain), Ok)?;
+                known_code = Some(code);
+                let (first, length) = (z * SIDE + run.trailing_zeros() as usize, run.count_ones() as usize);
+                palette.paint(&mut self.codes[first..first + length], code);
+                cells += length;
+            }
+        }
+        Ok(2 + cells / 16)
+    }
+}
+
 impl Grid {
     /// The grid after all of `changes`, in order; or `None` if they leave every cell as it is.
     pub async fn edited(
         &self,
-        changes: impl Iterator<Item = Change>,
+        changes: impl DoubleEndedIterator<Item = Change> + Clone,
         meter: &mut Meter,
     ) -> Result<Option<Self>, MapError> {
+        let area = |change: Change| {
+            let [a, b] = change.corners.map(|corner| self.layout.locate(corner));
+            Some(Rect::spanning(a?, b?))
+        };
         let mut palette = self.palette.clone();
         let mut touched = BTreeMap::new();
-        for (place, Change { corners, terrain }) in changes.enumerate() {
-            let [Some(a), Some(b)] = corners.map(|corner| self.layout.locate(corner)) else {
-                return Err(MapError::OffMap(place));
-            };
-            let code = palette.intern_or_reuse(terrain)?;
-            for part in parts_by_tile(Rect::spanning(a, b)) {
+        // Stripping first, and then painting from the last change back, spends no code on a cost that won't remain.
+        for (place, change) in changes.clone().enumerate() {
+            for part in parts_by_tile(area(change).ok_or(MapError::OffMap(place))?) {
                 let index = self.layout.tile_index(part.min);
-                let codes = touched.entry(index).or_insert_with(|| {
+                let canvas = touched.entry(index).or_insert_with(|| {
                     meter.charge(50);
-                    self.tile(index).to_codes()
+                    Box::new(Canvas { codes: self.tile(index).to_codes(), bare: [0; SIDE] })
                 });
-                let columns = within(part.min.x)..=within(part.max.x);
-                let rows = &mut codes.as_chunks_mut::<SIDE>().0[within(part.min.z)..=within(part.max.z)];
-                for row in &mut *rows {
-                    palette.paint(&mut row[columns.clone()], code);
-                }
-                let work = 2 + rows.len() * columns.count() / 16;
+                let work = canvas.paint(part, true, &mut palette, Terrain::FLOOR)?;
                 meter.pace(work).await;
+            }
+        }
+        for change in changes.rev() {
+            for part in area(change).into_iter().flat_map(parts_by_tile) {
+                if let Some(canvas) = touched.get_mut(&self.layout.tile_index(part.min)) {
+                    let work = canvas.paint(part, false, &mut palette, change.terrain)?;
+                    meter.pace(work).await;
+                }
             }
         }
 
@@ -49,11 +82,11 @@ impl Grid {
         let mut differs = !palette.costs().starts_with(self.palette.costs());
         let mut draft = Draft::copy_of(self, meter).await;
         draft.palette = palette;
-        for (index, codes) in touched {
+        for (index, canvas) in touched {
             meter.pace(20).await;
-            if codes != self.tile(index).to_codes() {
+            if canvas.codes != self.tile(index).to_codes() {
                 differs = true;
-                draft.set_tile(index, &codes, meter).await;
+                draft.set_tile(index, &canvas.codes, meter).await;
             }
         }
         if differs { draft.finish(meter).await.map(Some) } else { Ok(None) }

@@ -8,7 +8,7 @@ pub(crate) use route::Route;
 use crate::grid::{Cell, Pos};
 use crate::limits::MAX_RESULT_CELLS;
 use crate::meter::{Meter, Stop};
-use crate::view::{Tiles, View};
+use crate::view::View;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
@@ -36,11 +36,14 @@ impl Path {
     #[inline]
     pub(crate) async fn new(
         route: Route,
+        from: Cell,
         format: Format,
         view: &mut View<'_>,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
         let (cost, steps, is_filled) = (route.cost, route.steps(), format == Format::Cells);
+        // The grid's own, unless the start is so far off the map that its position only stands in for it.
+        let origin = Cell { x: from.x - i64::from(route.turns()[0].x), z: from.z - i64::from(route.turns()[0].z) };
         let waypoints = match format {
             Format::Cells | Format::Turns => route.into_turns(),
             Format::Smooth => Box::pin(smooth::smooth(&route, view, meter)).await?,
@@ -48,7 +51,7 @@ impl Path {
         if (if is_filled { steps + 1 } else { waypoints.len() }) > MAX_RESULT_CELLS {
             return Err(Stop::SystemLimit);
         }
-        Ok(Self { waypoints, is_filled, origin: view.layout().origin, cost })
+        Ok(Self { waypoints, is_filled, origin, cost })
     }
 
     /// The cells, start first.

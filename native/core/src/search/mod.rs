@@ -60,7 +60,7 @@ pub async fn path(map: &Map, query: &Query, meter: &mut Meter) -> Result<Answer,
         route = Box::pin(route.first_steps(steps as usize, &view, meter)).await?;
         partial = partial.or(Some(Why::MaxSteps));
     }
-    Ok(Answer { path: Path::new(route, query.format, &mut view, meter).await?, partial })
+    Ok(Answer { path: Path::new(route, query.from, query.format, &mut view, meter).await?, partial })
 }
 
 /// The route to the goal; or if the query allows, one toward it and the reason that it stops short.
@@ -76,7 +76,9 @@ async fn best_route(
     if let Some(timeout) = query.timeout {
         meter.set_timeout(timeout);
     }
-    meter.set_budget(budget.saturating_add(SURVEY_ALLOWANCE));
+    // A list of goals is read whole, as the cells to avoid are: its length bounds that work.
+    let allowance = if matches!(query.goal, Goal::Any(_)) { u64::MAX } else { SURVEY_ALLOWANCE };
+    meter.set_budget(budget.saturating_add(allowance));
     let surveyed = Target::survey(&map.grid, &query.goal, query.walker.size, view, start, meter).await;
     meter.set_budget(budget);
     let attempt = match &surveyed {

@@ -1,0 +1,62 @@
+%% Runs the shell sessions in the doc comments of erl_src, and checks each value that they show.
+-module(doc_example_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+
+examples_test_() ->
+    [_ | _] = Examples = lists:flatmap(fun examples/1, filelib:wildcard(test_support:project_file("erl_src/*.erl"))),
+    [ {Title, {spawn, ?_test(run(Session))}} || {Title, Session} <- Examples ].
+
+
+every_public_function_has_an_example_test() ->
+    Files = filelib:wildcard(test_support:project_file("erl_src/*.erl")),
+    [ ?assertEqual(length(Module:module_info(exports)) - 2, length(examples(File)), Module)
+      || File <- Files, not is_private(File), Module <- [list_to_atom(filename:basename(File, ".erl"))] ].
+
+
+is_private(File) -> string:find(read(File), "%% @private") =/= nomatch.
+
+
+read(File) ->
+    {ok, Source} = file:read_file(File),
+    Source.
+
+
+%% Each is named after the function that follows it.
+examples(File) ->
+    Pattern = "^%% ```\n(%% 1> .*?)^%% '''\n.*?^-spec (\\w+)",
+    case re:run(read(File), Pattern, [global, multiline, dotall, unicode, {capture, [1, 2], list}]) of
+        {match, Found} -> [ {filename:basename(File, ".erl") ++ ":" ++ Name, Session} || [Session, Name] <- Found ];
+        nomatch -> []
+    end.
+
+
+run(Session) ->
+    Text = re:replace(Session, "^%% ?", "", [global, multiline, unicode, {return, list}]),
+    ["" | Entries] = re:split(Text, "^\\d+> ", [multiline, unicode, {return, list}]),
+    {Maps, Links} = {lib_path:maps(), links()},
+    try
+        lists:foldl(fun enter/2, erl_eval:new_bindings(), Entries)
+    after
+        lists:foreach(fun lib_path:unload_map/1, lib_path:maps() -- Maps),
+        lists:foreach(fun gen_server:stop/1, links() -- Links)
+    end.
+
+
+links() -> element(2, process_info(self(), links)).
+
+
+%% An entry is what is typed, up to its full stop, and then what the shell prints, if that is shown.
+enter(Entry, Bindings) ->
+    {done, {ok, Tokens, _}, Shown} = erl_scan:tokens([], Entry, 1),
+    {ok, Expressions} = erl_parse:parse_exprs(Tokens),
+    {value, Value, Bound} = erl_eval:exprs(Expressions, Bindings),
+    string:trim(Shown) =:= "" orelse ?assertEqual(term(Shown), Value),
+    Bound.
+
+
+term(Text) ->
+    {ok, Tokens, _} = erl_scan:string(Text ++ " ."),
+    {ok, Term} = erl_parse:parse_term(Tokens),
+    Term.

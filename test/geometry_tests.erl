@@ -1,0 +1,124 @@
+%% lib_path_geometry against the exact line oracle.
+-module(geometry_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-import(test_map, [between/2, pick/1]).
+
+
+property_test_() ->
+    [property:rounds(300, fun sight/0),
+     property:rounds(300, fun moves/0),
+     property:rounds(10, fun long_lines/0),
+     property:rounds(8, fun huge_walkers/0),
+     property:rounds(250, fun nearest_walkable/0)].
+
+
+sight() -> check_sight(random_world:any()).
+
+
+moves() -> check_moves(random_world:any(), [1, 1, 1, 2, 3]).
+
+
+long_lines() ->
+    World = random_world:long(),
+    check_sight(World),
+    check_moves(World, [1]).
+
+
+huge_walkers() ->
+    World = random_world:roomy(),
+    check_moves(World, [16, 17, 20]),
+    check_nearest(World, [16, 17, 20]).
+
+
+nearest_walkable() -> check_nearest(random_world:any(), [1, 1, 2, 3, 5]).
+
+
+check_sight(World) ->
+    Grid = world:grid(World),
+    [ ?assertEqual(Sees, lib_path_geometry:line_of_sight(Grid, A, B), {A, B})
+      || _ <- lists:seq(1, 40),
+         [From, To] <- [points(World, random_world:odd_cell(World), 2)],
+         Sees <- [line_oracle:sees(World, From, To)],
+         {A, B} <- [{From, To}, {To, From}] ].
+
+
+check_moves(World, Sizes) ->
+    Grid = world:grid(World),
+    Walker = random_world:walker(World, Sizes),
+    Start = random_world:one_of(walk_oracle:footing(World, maps:remove(avoid, Walker), none), World),
+    Footing = walk_oracle:footing(World, Walker, line_oracle:cell(Start)),
+    [ check_move(World, Grid, Walker, Footing, points(World, Start, Count))
+      || Count <- [1, 2, 2, 2, 3, 5], _ <- lists:seq(1, 5) ].
+
+
+check_move(World, Grid, Walker, Footing, [First | Rest] = Points) ->
+    Legs = lists:zip([First | lists:droplast(Points)], Points),
+    Answer = lib_path_geometry:check_move(Grid, Points, Walker),
+    Stops = [ Stop || {From, To} <- Legs, {blocked, _, _} = Stop <- [line_oracle:walk(World, Footing, From, To)] ],
+    case {Stops, Answer} of
+        {[], {ok, Length}} ->
+            ?assert(property:same_cost(Length, lists:sum([ line_oracle:distance(A, B) || {A, B} <- Legs ])), Points),
+            [ ?assertEqual(clear, lib_path_geometry:raycast(Grid, First, To, Walker)) || [To] <- [Rest] ];
+        {[{blocked, LastFree, Hits} | _], {blocked, LastFree, Hit}} ->
+            ?assert(lists:member(Hit, Hits), {Points, Hit, Hits}),
+            [ ?assertEqual(Answer, lib_path_geometry:raycast(Grid, First, To, Walker)) || [To] <- [Rest] ];
+        {Expected, _} ->
+            error({Points, Walker, Answer, {expected, Expected}})
+    end.
+
+
+%% Centres, and multiples of a half or a quarter, often run along edges and through corners.
+points(World, Start, Count) ->
+    Parts = pick([centre, centre, 1, 2, 4, 1024, any]),
+    Next = fun() -> pick([random_world:odd_cell(World), random_world:cell_near(Start, 3)]) end,
+    [ {inside(X, Parts), inside(Z, Parts)} || {X, Z} <- [Start | [ Next() || _ <- lists:seq(2, Count) ]] ].
+
+
+inside(Cell, Parts) when Parts =:= centre; Cell < -(1 bsl 31); Cell >= 1 bsl 31 -> Cell;
+inside(Cell, any) -> Cell + 0.999 * rand:uniform();
+inside(Cell, Parts) -> pick([Cell | [ Cell + between(0, Parts - 1) / Parts || _ <- [1, 2, 3, 4] ]]).
+
+
+check_nearest(World, Sizes) ->
+    Grid = world:grid(World),
+    Walker = random_world:walker(World, Sizes),
+    Open = maps:keys(walk_oracle:footing(World, Walker, none)),
+    [ ?assertEqual(nearest(Open, Cell, Radius), lib_path_geometry:nearest_walkable(Grid, Cell, Radius, Walker), Cell)
+      || Radius <- [0, 1, 2, 3, 5, 9, 40, 1 bsl 70], Cell <- [random_world:odd_cell(World)] ].
+
+
+nearest(Open, {FromX, FromZ}, Radius) ->
+    Ranked = [ {DX * DX + DZ * DZ, Z, X}
+               || {X, Z} <- Open,
+                  {DX, DZ} <- [{X - world:clamp(FromX), Z - world:clamp(FromZ)}],
+                  max(abs(DX), abs(DZ)) =< Radius ],
+    case lists:sort(Ranked) of
+        [{_, Z, X} | _] -> {ok, {X, Z}};
+        [] -> none
+    end.
+
+
+a_float_is_in_the_cell_below_it_test() ->
+    Grid = test_map:grid("#.#", #{origin => {-2, 0}}),
+    Stands = fun(X) -> lib_path_geometry:check_move(Grid, [{X, 0}]) end,
+    [ ?assertEqual({ok, 0.0}, Stands(X)) || X <- [-1.0, -0.5, -1.0e-9, -5.0e-324] ],
+    ?assertEqual({blocked, none, {-2, 0}}, Stands(-1.0000000000000002)),
+    ?assertEqual({blocked, none, {0, 0}}, Stands(0.0)).
+
+
+huge_floats_are_clamped_test() ->
+    Grid = test_map:grid("..."),
+    ?assertEqual({blocked, {2, 0}, {3, 0}}, lib_path_geometry:raycast(Grid, {0, 0}, {1.0e308, 0})),
+    ?assertEqual({blocked, none, {-(1 bsl 31), 0}}, lib_path_geometry:raycast(Grid, {-1.0e308, 0}, {0, 0})),
+    ?assertNot(lib_path_geometry:line_of_sight(Grid, {-1.0e308, -1.0e308}, {1.0e308, 1.0e308})).
+
+
+%% Long enough to pause and go on.
+a_line_across_the_widest_map_test() ->
+    {ok, Grid} = lib_path_grid:new({cells, 65535, 3, binary:copy(<<0>>, 3 * 65535)}),
+    ?assert(lib_path_geometry:line_of_sight(Grid, {0, 0}, {65534, 2})),
+    ok = lib_path_grid:set(Grid, [{{65000, 2}, wall}]),
+    ?assertNot(lib_path_geometry:line_of_sight(Grid, {0, 0}, {65534, 2})),
+    ?assertEqual({blocked, {64999, 2}, {65000, 2}}, lib_path_geometry:raycast(Grid, {0, 0}, {65534, 2})).

@@ -1,0 +1,79 @@
+%% reachable, random_reachable and connected.
+-module(reach_tests).
+
+-include_lib("eunit/include/eunit.hrl").
+
+-import(test_map, [pick/1]).
+
+
+property_test_() ->
+    [property:rounds(300, fun reachable_on_small_maps/0),
+     property:rounds(8, fun reachable_for_huge_walkers/0),
+     property:rounds(150, fun connected/0)].
+
+
+reachable_on_small_maps() ->
+    World = random_world:any(),
+    reachable(World, random_world:walker(World, [1, 1, 2, 3])).
+
+
+reachable_for_huge_walkers() ->
+    World = random_world:roomy(),
+    reachable(World, random_world:walker(World, [16, 17, 20])).
+
+
+reachable(World, Walker) ->
+    Grid = world:grid(World),
+    From = random_world:one_of(walk_oracle:footing(World, Walker, none), World),
+    Costs = costs(World, Walker, From),
+    [ check_reachable(Grid, From, MaxCost, Walker, Costs)
+      || MaxCost <- [0, 2.5, pick([7 | maps:values(Costs)]), pick([1 bsl 1100, 1.0e308])] ].
+
+
+costs(World, Walker, From) ->
+    case walk_oracle:footing(World, Walker, From) of
+        #{From := _} = Footing -> walk_oracle:costs_from(World, Footing, From);
+        _ -> #{}
+    end.
+
+
+check_reachable(Grid, From, MaxCost, Walker, Costs) ->
+    Expected = maps:filter(fun(_, Cost) -> property:at_most(Cost, min(MaxCost, 1.0e300)) end, Costs),
+    Reached = lib_path_search:reachable(Grid, From, MaxCost, Walker),
+    {Cells, Given} = lists:unzip(Reached),
+    ?assertEqual(lists:sort(maps:keys(Expected)), lists:sort(Cells)),
+    ?assertEqual([], [ Cell || {Cell, Cost} <- Reached, not property:same_cost(Cost, map_get(Cell, Expected)) ]),
+    ?assert(lists:all(fun is_float/1, Given)),
+    ?assertEqual([], [ Pair || {A, B} = Pair <- lists:zip(Given, lists:sort(Given)), not property:same_cost(A, B) ]),
+    case lib_path_search:random_reachable(Grid, From, MaxCost, Walker) of
+        {ok, Drawn} -> ?assert(is_map_key(Drawn, Expected));
+        none -> ?assertEqual([], Reached)
+    end.
+
+
+connected() ->
+    World = random_world:any(),
+    Grid = world:grid(World),
+    From = random_world:one_of(walk_oracle:footing(World, #{}, none), World),
+    Costs = costs(World, #{}, From),
+    [ ?assertEqual(is_map_key(To, Costs), lib_path_search:connected(Grid, A, B), {A, B})
+      || To <- [From | [ random_world:odd_cell(World) || _ <- lists:seq(1, 40) ]], {A, B} <- [{From, To}, {To, From}] ].
+
+
+%% A count strays from 1,000 by about 30.
+random_reachable_is_uniform_test() ->
+    test_map:seed(1),
+    Grid = test_map:grid("..#./.2#./..#."),
+    Drawn = [ lib_path_search:random_reachable(Grid, {0, 0}, 99) || _ <- lists:seq(1, 6000) ],
+    Counts = [ length([ hit || {ok, Cell} <- Drawn, Cell =:= {X, Z} ]) || X <- [0, 1], Z <- [0, 1, 2] ],
+    ?assertEqual([], [ Count || Count <- Counts, abs(Count - 1000) > 120 ]).
+
+
+random_reachable_follows_the_seed_test() ->
+    Grid = test_map:grid(test_map:random(30, 30, 0)),
+    Draws = fun(Seed) ->
+                    test_map:seed(Seed),
+                    [ lib_path_search:random_reachable(Grid, {9, 9}, 20) || _ <- lists:seq(1, 10) ]
+            end,
+    ?assertEqual(Draws(1), Draws(1)),
+    ?assertNotEqual(Draws(1), Draws(2)).
