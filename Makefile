@@ -1,6 +1,9 @@
 # make demo [MAP=file]                            draw a path on a map
 # make test [MAPS=dir]                            every lint and test
 # make test-install                               build hosts that depend on this checkout
+# make dist [DIST=dir]                            an archive that needs neither Rust nor rebar3
+# make example                                    run the game server in examples/, and draw a scene
+# make example-load [MONSTERS=n] [ORIGINAL=file]  find how many monsters it holds
 # make fmt                                        format the Rust and the Erlang
 # make compare ORIGINAL=file [MAPS=dir]           check our answers against the original's
 # make bench [ORIGINAL=file] [MAPS=dir] [ONLY=topic]
@@ -13,6 +16,7 @@ absolute = $(if $(1),$(if $(filter /%,$(firstword $(1))),$(1),$(CURDIR)/$(1)))
 override MAPS := $(call absolute,$(MAPS))
 override ORIGINAL := $(call absolute,$(ORIGINAL))
 MAP = maps/keep.txt
+DIST = _build/dist
 export MAP MAPS ORIGINAL ONLY
 
 sources = $(shell find $(wildcard erl_src test test_install bench examples scripts) -name _build -prune -o -type f \( $(1) \) -print)
@@ -27,6 +31,7 @@ WITH_TOOLS = ERL_FLAGS="$$ERL_FLAGS -pa $(addprefix _build/test/lib/lib_path/,eb
 
 .PHONY: all demo test lint-rust lint-erlang test-rust test-erlang test-install fmt compare bench golden \
         tools setup-build setup-test
+.PHONY: dist setup-dist setup-install
 .NOTPARALLEL:
 
 all: setup-build
@@ -35,7 +40,28 @@ all: setup-build
 demo: all
 	@ERL_LIBS=_build/default/lib escript scripts/demo.escript "$$MAP"
 
-test: lint-rust lint-erlang test-rust test-erlang
+GAME = _build/example/game
+WITH_GAME = $(WITH_TOOLS) erl -noshell -pa $(GAME)/ebin -kernel logger_level warning
+.PHONY: game example example-load test-example
+
+game: tools
+	@rm -rf $(GAME) && mkdir -p $(GAME)/ebin
+	@cp -R examples/priv $(GAME) && cp examples/src/game.app.src $(GAME)/ebin/game.app
+	@erlc -o $(GAME)/ebin $(EXAMPLES)
+
+example: game
+	@$(WITH_GAME) +Bd -s game_demo main $$([ -t 1 ] && echo terminal || echo plain)
+
+example-load: game
+	@$(WITH_GAME) +Bd -s game_load main
+
+test-example: game
+	@$(WITH_GAME) -eval 'halt(case eunit:test(game_tests, [verbose]) of ok -> 0; _ -> 1 end).'
+
+dist: setup-dist all
+	@escript scripts/build_dist.escript _build/default/lib/lib_path "$(DIST)"
+
+test: lint-rust lint-erlang test-rust test-erlang test-example
 
 lint-rust: setup-test
 	cargo fmt --all --check
@@ -57,7 +83,7 @@ test-rust: setup-build
 test-erlang: setup-build
 	rebar3 eunit
 
-test-install: setup-test tools
+test-install: setup-install tools
 	@$(WITH_TOOLS) erl -noshell -s install main
 
 fmt: setup-test
@@ -77,5 +103,5 @@ golden: tools
 tools: setup-build
 	@rebar3 as test compile >&2
 
-setup-build setup-test:
+setup-build setup-dist setup-test setup-install:
 	@scripts/setup.sh $(@:setup-%=%)

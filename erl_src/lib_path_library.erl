@@ -23,12 +23,14 @@ explain(_Library, {error, {upgrade, _}} = Error) ->
     Error;
 explain(Library, {error, {_, Cause}} = Error) ->
     logger:error("lib_path can't load its native library, ~ts: ~ts~n"
-                 "Run `rebar3 clean --all` and `rebar3 compile` with Rust installed, "
-                 "for this operating system and processor, "
-                 "and ship lib_path's priv directory with its ebin.",
+                 "Run `rebar3 clean --all` and `rebar3 compile` (or `mix deps.compile lib_path --force`) "
+                 "with Rust installed, for this operating system and processor, "
+                 "and ship lib_path's priv directory with its ebin.~n"
+                 "Without Rust, take an archive that was built for this system, and copy its priv directory "
+                 "beside the ebin that holds lib_path's modules.",
                  [Library, Cause]),
     %% The caller's `undef' often halts a node that is starting, before this is written. The logger can be
     %% waited for; the console's port behind it can only be given a moment.
-    _ = (catch logger_std_h:filesync(default)),
+    _ = try logger_std_h:filesync(default) catch _:_ -> ok end,
     timer:sleep(100),
     Error.

@@ -1,7 +1,7 @@
 %% The user's own lib_path.erl, compiled under another name so that it can run beside ours.
 -module(original).
 
--export([load/0, answers/3]).
+-export([load/0, compile_as/2, answers/3]).
 
 -define(RENAMED, lib_path_original).
 
@@ -15,25 +15,28 @@ load() ->
 
 
 load(File) ->
+    {module, Module} = code:load_binary(?RENAMED, File, compile_as(?RENAMED, File)),
+    Module.
+
+
+%% The file's code, as a module of this name.
+compile_as(Name, File) ->
     Dir = filename:dirname(File),
     %% Latin-1 accepts any bytes, such as comments saved as GBK.
     case epp:parse_file(File, [{includes, [Dir, filename:join(Dir, "../include")]}, {default_encoding, latin1}]) of
-        {ok, Forms} -> compile(File, lists:map(fun rename/1, Forms));
+        {ok, Forms} -> compile(File, [ rename(Name, Form) || Form <- Forms ]);
         {error, Reason} -> test_support:fail("can't read ~ts: ~ts", [File, file:format_error(Reason)])
     end.
 
 
-rename({attribute, Location, module, _Name}) -> {attribute, Location, module, ?RENAMED};
-rename(Form) -> Form.
+rename(Name, {attribute, Location, module, _}) -> {attribute, Location, module, Name};
+rename(_Name, Form) -> Form.
 
 
 compile(File, Forms) ->
     case compile:forms(Forms, [report_errors]) of
-        {ok, Module, Beam} ->
-            {module, Module} = code:load_binary(Module, File, Beam),
-            Module;
-        error ->
-            test_support:fail("~ts does not compile", [File])
+        {ok, _Module, Beam} -> Beam;
+        error -> test_support:fail("~ts does not compile", [File])
     end.
 
 

@@ -2,8 +2,11 @@
 %% that exports cases/1: given a scratch directory outside the checkout, it returns EUnit tests.
 -module(install).
 
+-include_lib("stdlib/include/assert.hrl").
+
 -export([main/0]).
--export([git_url/1, copy_fixture/2, succeed/3, attempt/4]).
+-export([copy_fixture/2, copy_fixture/3, copy/2, write/2, commit_all/1, code_blocks/2]).
+-export([succeed/3, succeed/4, attempt/4, path_without/2, assert_says/2, assert_docs/3]).
 
 
 main() ->
@@ -24,6 +27,10 @@ publish(Dir) ->
     Repository = filename:join(Dir, "lib_path"),
     Listed = succeed(".", "git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
     [ copy(File, filename:join(Repository, File)) || File <- string:lexemes(Listed, [0]), filelib:is_regular(File) ],
+    commit_all(Repository).
+
+
+commit_all(Repository) ->
     Author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"],
     [ succeed(Repository, "git", Args)
       || Args <- [["init"], ["checkout", "-b", "main"], ["add", "--all"], Author ++ ["commit", "-m", "Snapshot"]] ].
@@ -33,9 +40,12 @@ git_url(Dir) -> "file://" ++ filename:join(Dir, "lib_path").
 
 
 %% Copies the project test_install/Name into `Dir', with our git URL in place of @GIT_URL@. Returns where it is.
-copy_fixture(Name, Dir) ->
+copy_fixture(Name, Dir) -> copy_fixture(Name, Dir, Name).
+
+
+copy_fixture(Name, Dir, NewName) ->
     Source = filename:join("test_install", Name),
-    Target = filename:join(Dir, Name),
+    Target = filename:join(Dir, NewName),
     [ begin
           {ok, Text} = file:read_file(filename:join(Source, File)),
           write(filename:join(Target, File), string:replace(Text, "@GIT_URL@", git_url(Dir), all))
@@ -54,9 +64,19 @@ write(File, Bytes) ->
     ok = file:write_file(File, Bytes).
 
 
+%% The fenced blocks of one language in a page of docs/.
+code_blocks(Page, Language) ->
+    {ok, Text} = file:read_file(filename:join("docs", Page)),
+    {match, Blocks} = re:run(Text, ["```", Language, "\n(.*?)```"], [global, dotall, {capture, [1], list}]),
+    lists:append(Blocks).
+
+
 %% The output of a program that must exit with 0.
-succeed(Dir, Program, Args) ->
-    case attempt(Dir, Program, Args, []) of
+succeed(Dir, Program, Args) -> succeed(Dir, Program, Args, []).
+
+
+succeed(Dir, Program, Args, Env) ->
+    case attempt(Dir, Program, Args, Env) of
         {0, Output} ->
             Output;
         {Status, Output} ->
@@ -72,3 +92,27 @@ attempt(Dir, Program, Args, Env) ->
                 {"ERL_CRASH_DUMP_SECONDS", "0"},
                 {"CARGO_TARGET_DIR", test_support:project_file("target/install")}],
     test_support:run(Program, Args, [{cd, Dir}, {env, Isolated ++ Env}]).
+
+
+%% Makes `Bin' a PATH of links to every program but these, which may share a directory with Erlang.
+path_without(Programs, Bin) ->
+    ok = file:make_dir(Bin),
+    [ file:make_symlink(filename:join(Dir, Name), filename:join(Bin, Name))
+      || Dir <- string:lexemes(os:getenv("PATH"), ":"), Name <- filelib:wildcard("*", Dir) -- Programs ],
+    Bin.
+
+
+assert_says(Text, Output) -> ?assertNotEqual(nomatch, string:find(Output, Text), Output).
+
+
+%% The shell's h/1, h/2 and ht/2 are those of the module `c'.
+assert_docs(Dir, Erl, Ebin) ->
+    Show = "[begin"
+           "     ok = c:h(M),"
+           "     [ok = c:h(M, F) || {F, _} <- M:module_info(exports), F =/= module_info],"
+           "     {ok, {docs_v1, _, _, _, _, _, Entries}} = code:get_doc(M),"
+           "     [ok = c:ht(M, T) || {{type, T, _}, _, _, _, _} <- Entries]"
+           " end || M <- [lib_path, lib_path_grid, lib_path_search, lib_path_field, lib_path_geometry, lib_path_pool]],"
+           "halt().",
+    Output = succeed(Dir, Erl, ["-noshell", "-pa", Ebin, "-eval", Show]),
+    [ assert_says(Text, Output) || Text <- ["Nothing needs starting", "lib_path:astar_search(town", "X is the column"] ].

@@ -13,19 +13,16 @@ cases(Dir) ->
     [{"without cargo, the build says what to install", fun() -> without_cargo(Host) end},
      {"the host compiles and searches", fun() -> compiles(Host) end},
      {"the host gets only our own modules, built leniently", fun() -> only_our_modules(Host) end},
+     {"h/1 shows the docs", fun() -> install:assert_docs(Host, "erl", ?LIB_PATH ++ "/ebin") end},
      {"a release searches, away from its build", fun() -> release(Host, Dir) end},
      {"a NIF that can't load says what to do, and that works", fun() -> broken_nif(Host) end}].
 
 
-%% A PATH of links to every program but cargo, which may share a directory with Erlang.
 without_cargo(Host) ->
-    Bin = filename:join(Host, "no_cargo"),
-    ok = file:make_dir(Bin),
-    [ file:make_symlink(filename:join(Dir, Name), filename:join(Bin, Name))
-      || Dir <- string:lexemes(os:getenv("PATH"), ":"), Name <- filelib:wildcard("*", Dir), Name =/= "cargo" ],
+    Bin = install:path_without(["cargo"], filename:join(Host, "no_cargo")),
     {Status, Output} = install:attempt(Host, "rebar3", ["compile"], [{"PATH", Bin}]),
     ?assertNotEqual(0, Status),
-    assert_says("cargo is not on the PATH. Install Rust", Output).
+    install:assert_says("cargo is not on the PATH. Install Rust", Output).
 
 
 compiles(Host) ->
@@ -59,8 +56,8 @@ broken_nif(Host) ->
           ok = Break(),
           {Status, Output} = run_game(Host),
           ?assertNotEqual(0, Status),
-          assert_says("lib_path_nif", Output),
-          assert_says("Run `rebar3 clean --all` and `rebar3 compile`", Output)
+          install:assert_says("lib_path_nif", Output),
+          install:assert_says("Run `rebar3 clean --all` and `rebar3 compile`", Output)
       end
       || Break <- [fun() -> file:delete(Library) end, fun() -> file:write_file(Library, "not a library") end] ],
     %% rebar3 runs no hook for a dependency that it takes to be built, so compiling alone would not mend it.
@@ -74,6 +71,3 @@ run_game(Host) ->
 
 
 report(Path) -> "host: {" ++ Path ++ ",2.828}\nloaded: {" ++ Path ++ ",2.828}\n".
-
-
-assert_says(Text, Output) -> ?assertNotEqual(nomatch, string:find(Output, Text), Output).

@@ -1,0 +1,83 @@
+%% The files that a Hex package would hold, as the dependency of a Mix project.
+-module(install_package).
+
+-include_lib("stdlib/include/assert.hrl").
+
+-export([cases/1]).
+
+-define(APP_SRC, "erl_src/lib_path.app.src").
+
+
+cases(Dir) ->
+    Package = filename:join(Dir, "package"),
+    Game = filename:join(Dir, "elixir_game"),
+    [{"the package holds sources only, and one version", fun contents/0},
+     {"the project in docs/elixir.md builds from the package, and searches", fun() -> mix(Package, Game) end},
+     {"a Mix release searches, away from its build", fun() -> mix_release(Game, Dir) end},
+     {"a Mix dependency's missing NIF is built again as the error says", fun() -> mix_repair(Game) end}].
+
+
+%% As rebar3_hex reads `files': each is a wildcard, and a directory stands for all that it holds.
+files() ->
+    [ File
+      || Pattern <- app_key(files),
+         File <- filelib:wildcard(Pattern) ++ filelib:wildcard(Pattern ++ "/**"),
+         filelib:is_regular(File) ].
+
+
+app_key(Key) ->
+    {ok, [{application, lib_path, Keys}]} = file:consult(?APP_SRC),
+    proplists:get_value(Key, Keys).
+
+
+contents() ->
+    Sources = install:succeed(".", "git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
+    ?assertEqual([], files() -- string:lexemes(Sources, [0])),
+    {ok, Workspace} = file:read_file("Cargo.toml"),
+    install:assert_says("\nversion = \"" ++ app_key(vsn) ++ "\"\n", Workspace).
+
+
+%% rebar3_hex adds a copy of the .app.src in src/, wherever the real one is.
+pack(Package) ->
+    [ install:copy(File, filename:join(Package, File)) || File <- files() ],
+    install:copy(?APP_SRC, filename:join(Package, "src/lib_path.app.src")).
+
+
+mix(Package, Game) ->
+    pack(Package),
+    install:commit_all(Package),
+    [Project, Application, Script] = install:code_blocks("elixir.md", "elixir"),
+    Files = [{"mix.exs", string:replace(Project, "URL of this repository", "file://" ++ Package)},
+             {"lib/game/application.ex", Application},
+             {"search.exs", [Script, "IO.puts(\"searched\")\n"]}],
+    [ install:write(filename:join(Game, Name), Text) || {Name, Text} <- Files ],
+    run_mix(Game, ["deps.get"]),
+    install:assert_says("searched", run_mix(Game, ["run", "search.exs"])),
+    Help = run_mix(Game, ["run", "-e", "require IEx.Helpers; IEx.Helpers.h(:lib_path)"]),
+    install:assert_says("Nothing needs starting", Help).
+
+
+mix_release(Game, Dir) ->
+    Release = filename:join(Dir, "mix_release"),
+    run_mix(Game, ["release", "--path", Release]),
+    ok = file:rename(Game, Game ++ "_away"),
+    Search = "Application.ensure_all_started(:game); Code.eval_file(\"elixir_game_away/search.exs\")",
+    try
+        install:assert_says("searched", install:succeed(Dir, filename:join(Release, "bin/game"), ["eval", Search]))
+    after
+        file:rename(Game ++ "_away", Game)
+    end.
+
+
+mix_repair(Game) ->
+    ok = file:delete(filename:join(Game, "deps/lib_path/priv/lib_path_nif.so")),
+    {_, Output} = install:attempt(Game, "mix", ["run", "search.exs"], mix_env(Game)),
+    install:assert_says("`mix deps.compile lib_path --force`", Output),
+    run_mix(Game, ["deps.compile", "lib_path", "--force"]),
+    install:assert_says("searched", run_mix(Game, ["run", "search.exs"])).
+
+
+run_mix(Game, Args) -> install:succeed(Game, "mix", Args, mix_env(Game)).
+
+
+mix_env(Game) -> [{"MIX_REBAR3", os:find_executable("rebar3")}, {"MIX_HOME", filename:join(Game, ".mix")}].
