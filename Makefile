@@ -7,6 +7,7 @@
 # make fmt                                        format the Rust and the Erlang
 # make compare ORIGINAL=file [MAPS=dir]           check our answers against the original's
 # make bench [ORIGINAL=file] [MAPS=dir] [ONLY=topic]
+# make soak [SOAK_SECONDS=120]                    run everything at once, and check the answers
 # make golden ORIGINAL=file                       record test/data/golden.terms again
 
 export PATH := $(or $(CARGO_HOME),$(HOME)/.cargo)/bin:$(PATH)
@@ -29,9 +30,8 @@ efmt = log=$$(RUST_BACKTRACE=0 efmt $(1) $(ERLANG) 2>&1) || { echo "$$log" | gre
 # The library with the tests' and benchmarks' modules beside it.
 WITH_TOOLS = ERL_FLAGS="$$ERL_FLAGS -pa $(addprefix _build/test/lib/lib_path/,ebin test test_install bench)"
 
-.PHONY: all demo test lint-rust lint-erlang test-rust test-erlang test-install fmt compare bench golden \
-        tools setup-build setup-test
-.PHONY: dist setup-dist setup-install
+.PHONY: all demo dist game example example-load test lint-rust lint-erlang test-rust test-erlang test-example \
+        test-install fmt compare bench soak stopwatch golden tools setup-build setup-dist setup-test setup-install
 .NOTPARALLEL:
 
 all: setup-build
@@ -42,7 +42,6 @@ demo: all
 
 GAME = _build/example/game
 WITH_GAME = $(WITH_TOOLS) erl -noshell -pa $(GAME)/ebin -kernel logger_level warning
-.PHONY: game example example-load test-example
 
 game: tools
 	@rm -rf $(GAME) && mkdir -p $(GAME)/ebin
@@ -78,7 +77,7 @@ lint-erlang: setup-test tools
 
 # A Rustler crate links only inside the VM, so EUnit tests that one.
 test-rust: setup-build
-	cargo test --workspace --exclude lib_path_nif --locked
+	cargo test --workspace --exclude lib_path_nif --exclude lib_path_stopwatch --locked
 
 test-erlang: setup-build
 	rebar3 eunit
@@ -93,8 +92,14 @@ fmt: setup-test
 compare: tools
 	@$(WITH_TOOLS) escript scripts/compare.escript
 
-bench: tools
+bench: tools stopwatch
 	@$(WITH_TOOLS) erl -noshell -s bench main
+
+soak: tools stopwatch
+	@$(WITH_TOOLS) erl -noshell -s soak main
+
+stopwatch: setup-build
+	@cargo build --release --locked --quiet --package lib_path_stopwatch
 
 golden: tools
 	@$(WITH_TOOLS) escript scripts/record_golden.escript test/data/golden.terms

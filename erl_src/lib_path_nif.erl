@@ -27,13 +27,13 @@
 load() ->
     Library = lib_path_library:path(),
     case lib_path_library:explain(Library, erlang:load_nif(Library, 0)) of
-        ok -> after_load();
+        ok -> after_load(erlang:system_info(dirty_cpu_schedulers_online));
         Error -> Error
     end.
 
 
--spec after_load() -> ok.
-after_load() -> ?STUB.
+-spec after_load(pos_integer()) -> ok.
+after_load(_) -> ?STUB.
 
 
 -spec resume(reference(), term(), non_neg_integer()) -> term().

@@ -37,10 +37,25 @@ struct Stint {
 }
 
 const NORMAL: Stint = Stint { length: Duration::from_micros(200), quota: 4096, calls_per_probe: 1024 };
-/// Short too, because the VM collects large heaps on the dirty schedulers.
-const DIRTY: Stint = Stint { length: Duration::from_millis(2), quota: 32_768, calls_per_probe: 1 };
+/// The VM collects large heaps on the dirty schedulers, and queues that behind a slice of every job.
+/// So the jobs share this much time, and the more there are, the shorter their slices.
+const DIRTY_ROUND_MICROS: usize = 2000;
+/// Any shorter, and the trips to a dirty scheduler would cost as much as the work.
+const LEAST_DIRTY_MICROS: usize = 50;
 /// What a list item may cost the caller's heap, which the collector copies as it grows.
 const HEAP_BYTES_PER_ITEM: usize = 256;
+
+pub static DIRTY_SCHEDULERS: AtomicUsize = AtomicUsize::new(1);
+
+fn dirty_stint() -> Stint {
+    let share = DIRTY_ROUND_MICROS * DIRTY_SCHEDULERS.load(Relaxed) / stats::JOBS.load(Relaxed).max(1);
+    let micros = share.clamp(LEAST_DIRTY_MICROS, DIRTY_ROUND_MICROS);
+    Stint {
+        length: Duration::from_micros(micros as u64),
+        quota: 16 * micros,
+        calls_per_probe: DIRTY_ROUND_MICROS / micros,
+    }
+}
 
 pub enum Progress<'a> {
     Done(Term<'a>),
@@ -193,7 +208,7 @@ fn resume<'a>(job: Term<'a>, carry: Term<'a>, scratch_limit: Integer) -> NifResu
     if job.decode::<&Job>()?.is_clean_search.swap(false, Relaxed) {
         stats::DIRTY_SEARCHES.fetch_add(1, Relaxed);
     }
-    continue_job(job, carry, DIRTY, Some(scratch_limit.count() as usize)).0
+    continue_job(job, carry, dirty_stint(), Some(scratch_limit.count() as usize)).0
 }
 
 /// Answers `{needs, Job, X, Z}`.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwapOption;
+use lib_path_core::memory;
+use lib_path_core::meter::Meter;
 use rustler::types::atom::{nil, ok};
 use rustler::{Atom, Decoder, Encoder, Env, LocalPid, Monitor, NifResult, Resource, ResourceArc, Term};
 
@@ -35,6 +36,11 @@ struct Entry {
 impl Resource for Entry {
     fn down(&self, _env: Env, _owner: LocalPid, _monitor: Monitor) {
         self.remove();
+    }
+
+    /// An id may be large.
+    fn destructor(self, _env: Env<'_>) {
+        memory::discard_elsewhere(self.id);
     }
 }
 
@@ -138,12 +144,12 @@ struct Listing(usize);
 
 impl Task for Listing {
     fn advance<'a>(&mut self, call: &mut Call<'a>) -> NifResult<Progress<'a>> {
-        let (env, began) = (call.carry.get_env(), Instant::now());
+        let (env, mut meter) = (call.carry.get_env(), Meter::default());
         while let Some(bucket) = BUCKETS.get(self.0) {
             self.0 += 1;
             if let Some(entries) = &*bucket.load() {
                 call.built += prepend_all(&mut call.carry, entries.iter().map(|entry| entry.id.copy_to(env)));
-                if began.elapsed() > Duration::from_millis(1) {
+                if meter.is_slice_over() {
                     return Ok(Progress::More);
                 }
             }

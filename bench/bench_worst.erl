@@ -1,0 +1,106 @@
+%% The maps and arguments that ask the most of a scheduler.
+-module(bench_worst).
+
+-export([maps/0, grid/1, calls/1, calls_with_huge_terms/0]).
+
+-define(SIDE, 8192).
+-define(MANY, 300000).
+
+
+maps() -> [open, noise, checkers, costs, maze, wide, tall].
+
+
+%% Each has all the cells that a grid may have, or nearly.
+grid(open) -> tiled(?SIDE, ?SIDE, <<0>>, #{});
+grid(noise) -> tiled(?SIDE, ?SIDE, random_cells([0, 0, 1]), #{});
+grid(checkers) -> tiled(?SIDE - 1, ?SIDE, <<0, 1>>, #{diagonal => never});
+grid(costs) -> tiled(?SIDE, ?SIDE, random_cells(lists:seq(1, 250)), #{legend => costs()});
+grid(maze) -> tiled(?SIDE, ?SIDE, maze_rows(), #{diagonal => no_corner_cutting});
+grid(wide) -> tiled(65535, 1024, random_cells([1 | lists:duplicate(999, 0)]), #{});
+grid(tall) -> tiled(1024, 65535, random_cells([0, 0, 0, 0, 1, 2]), #{legend => costs()}).
+
+
+costs() -> maps:from_list([{1, wall} | [ {Byte, {cost, Byte * Byte / 100}} || Byte <- lists:seq(2, 250) ]]).
+
+
+%% A prime number of them, so that no two rows are alike.
+random_cells(Values) ->
+    test_map:seed(1),
+    << <<(test_map:pick(Values))>> || _ <- lists:seq(1, 100003) >>.
+
+
+maze_rows() ->
+    {Corridor, Wall} = {binary:copy(<<0>>, ?SIDE), binary:copy(<<1>>, ?SIDE - 1)},
+    <<Corridor/binary, Wall/binary, 0, Corridor/binary, 0, Wall/binary>>.
+
+
+tiled(Width, Height, Pattern, Options) ->
+    Cells = binary:part(binary:copy(Pattern, Width * Height div byte_size(Pattern) + 1), 0, Width * Height),
+    {ok, Grid} = lib_path_grid:new({cells, Width, Height, Cells}, Options),
+    Grid.
+
+
+%% `[{Name, Fun}]' of every kind of call, with the arguments that make it do the most. Lists are made by the call, so
+%% that no other process holds them.
+calls(Grid) ->
+    #{width := Width, height := Height} = lib_path_grid:info(Grid),
+    {Middle, Corner} = {{Width div 2, Height div 2}, {Width - 1, Height - 1}},
+    [{ok, {X, Z} = From}, {ok, {ToX, ToZ} = To}] =
+        [ lib_path_geometry:nearest_walkable(Grid, Cell, 99) || Cell <- [{20, 20}, {Width - 20, Height - 20}] ],
+    Many = fun() -> [ {N * 7919 rem Width, N * 104729 div 7 rem Height} || N <- lists:seq(1, ?MANY) ] end,
+    Path = fun(Goal, Options) -> lib_path_search:path(Grid, From, Goal, Options#{from_blocked => true}) end,
+    Set = fun(Changes) -> lib_path_grid:set(lib_path_grid:copy(Grid), Changes) end,
+    Snapshot = lib_path_grid:snapshot(Grid),
+    ok = lib_path:load_map(?MODULE, {grid, Grid}),
+    [{"astar_search", fun() -> lib_path:astar_search(?MODULE, X, Z, ToX, ToZ) end},
+     {"path", fun() -> Path(To, #{}) end},
+     {"path, smooth", fun() -> Path({X + 900, Z + 500}, #{format => smooth, partial => true}) end},
+     {"path, partial", fun() -> Path({-1, 1 bsl 40}, #{partial => true}) end},
+     {"path, within 500", fun() -> Path({within, 500, To}, #{}) end},
+     {"path, in sight at 60,000", fun() -> Path({in_sight, 60000, Middle}, #{}) end},
+     {"path, any of 300,000", fun() -> Path({any, Many()}, #{partial => true}) end},
+     {"path, avoiding 300,000", fun() -> Path(To, #{avoid => Many()}) end},
+     {"path, size 16", fun() -> Path(To, #{size => 16, partial => true, format => smooth}) end},
+     {"path, size 1,000", fun() -> Path(Middle, #{size => 1000}) end},
+     {"reachable", fun() -> lib_path_search:reachable(Grid, From, 700) end},
+     {"random_reachable", fun() -> lib_path_search:random_reachable(Grid, From, 1.0e9) end},
+     {"field", fun() -> lib_path_field:new(Grid, [From]) end},
+     {"field of 300,000", fun() -> lib_path_field:new(Grid, Many(), #{max_cost => 3}) end},
+     {"line_of_sight", fun() -> lib_path_geometry:line_of_sight(Grid, From, {1 bsl 40, Z}) end},
+     {"raycast, size 16", fun() -> lib_path_geometry:raycast(Grid, From, To, #{size => 16}) end},
+     {"check_move of 300,000", fun() -> lib_path_geometry:check_move(Grid, lists:duplicate(?MANY, From)) end},
+     {"nearest_walkable", fun() -> lib_path_geometry:nearest_walkable(Grid, {-99999, 0}, 1 bsl 40, #{size => 9}) end},
+     {"set, a cell", fun() -> Set([{From, wall}]) end},
+     {"set, 300,000 cells", fun() -> Set([ {Cell, pit} || Cell <- Many() ]) end},
+     {"set, all", fun() -> Set([{{rect, {0, 0}, Corner}, {cost, 4}}]) end},
+     {"prepare", fun() -> lib_path_grid:prepare(lib_path_grid:copy(Grid)) end},
+     {"snapshot", fun() -> lib_path_grid:snapshot(Grid) end},
+     {"load", fun() -> lib_path_grid:new({snapshot, Snapshot}) end},
+     {"draw", fun() -> lib_path_grid:draw(Grid, [{0, 0}, {min(Width - 1, 2000), 2000}]) end},
+     {"info, copy, connected, stats",
+      fun() -> {lib_path_grid:info(Grid), lib_path_search:connected(Grid, From, To), lib_path:stats()} end}].
+
+
+%% These need no large map.
+calls_with_huge_terms() ->
+    Grid = test_map:grid("..."),
+    UseId = fun(Id) ->
+                    ok = lib_path:load_map(Id, {grid, Grid}),
+                    {[_, _, _], _} = lib_path:astar_search(Id, 0, 0, 2, 0),
+                    true = lists:member(Id, lib_path:maps()),
+                    lib_path:unload_map(Id)
+            end,
+    Legend = fun() -> maps:from_list([ {N, floor} || N <- lists:seq(0, ?MANY) ]) end,
+    Huge = 1 bsl (1 bsl 22),
+    [{"an id of 300,000 items", fun() -> UseId(lists:seq(1, ?MANY)) end},
+     {"an id of 8 MiB", fun() -> UseId(binary:copy(<<1>>, 8 bsl 20)) end},
+     {"an integer of 512 KiB", fun() -> lib_path_search:path(Grid, {Huge, -Huge}, {0, Huge}, #{budget => Huge}) end},
+     {"a tuple of a million for a cell",
+      fun() -> catch lib_path_search:reachable(Grid, erlang:make_tuple(1000000, 0), 1) end},
+     {"a legend of 300,000", fun() -> lib_path_grid:new({cells, 1, 1, <<0>>}, #{legend => Legend()}) end},
+     {"a mask of 16 MiB", fun() -> lib_path_grid:new({rows, lists:duplicate(2048, binary:copy(<<"0,1,">>, 2048))}) end},
+     {"the host's map",
+      fun() ->
+              map:use({{0, 0}, {1 bsl 30, 1 bsl 30}}, fun(X, _) -> X rem 9 div 8 end),
+              lib_path:astar_search(not_loaded, 0, 0, 9, 0)
+      end}].

@@ -1,0 +1,83 @@
+//! An `erl_tracer` that times how long each scheduler is held. The VM calls it on the traced thread,
+//! so it can read that thread's CPU clock, which stands still while other programs have the core.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex};
+
+use rustix::time::{ClockId, clock_gettime};
+use rustler::types::atom::ok;
+use rustler::{Atom, NifMap, Term};
+
+mod atoms {
+    rustler::atoms! { trace, call, in_ = "in", out, out_exited, lib_path_nif, normal, dirty, between_processes }
+}
+
+/// The kind of scheduler, and the function that holds it.
+type Holder = (Atom, Atom);
+
+#[derive(Default, NifMap)]
+#[rustler(encode)]
+struct Holds {
+    count: u64,
+    over_1_ms: u64,
+    longest_us: u64,
+}
+
+static HOLDS: LazyLock<Mutex<HashMap<Holder, Holds>>> = LazyLock::new(Mutex::default);
+
+thread_local!(static UNDER_WAY: Cell<Option<(Holder, u64)>> = const { Cell::new(None) });
+
+#[rustler::nif]
+fn enabled(_event: Term, _state: Term, _process: Term) -> Atom {
+    atoms::trace()
+}
+
+/// Every event ends the hold that is under way, and some begin another.
+#[rustler::nif]
+fn trace(event: Atom, _state: Term, _process: Term, place: Term, _options: Term) -> Atom {
+    if let Some((holder, began)) = UNDER_WAY.take() {
+        let length = thread_micros() - began;
+        let mut all = HOLDS.lock().expect("nothing panics while it counts");
+        let holds = all.entry(holder).or_default();
+        holds.count += 1;
+        holds.over_1_ms += u64::from(length > 1000);
+        holds.longest_us = holds.longest_us.max(length);
+    }
+    UNDER_WAY.set(next_holder(event, place).map(|holder| (holder, thread_micros())));
+    ok()
+}
+
+fn thread_micros() -> u64 {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.tv_sec as u64 * 1_000_000 + time.tv_nsec as u64 / 1000
+}
+
+fn next_holder(event: Atom, place: Term) -> Option<Holder> {
+    let our_function = || {
+        let (module, function, _): (Atom, Atom, Term) = place.decode().ok()?;
+        (module == atoms::lib_path_nif()).then_some(function)
+    };
+    if is_on_dirty_scheduler() {
+        our_function().filter(|_| event == atoms::in_()).map(|function| (atoms::dirty(), function))
+    } else if event == atoms::out() || event == atoms::out_exited() {
+        // That is when the VM runs the destructors of resources.
+        Some((atoms::normal(), atoms::between_processes()))
+    } else {
+        our_function().filter(|_| event == atoms::call()).map(|function| (atoms::normal(), function))
+    }
+}
+
+#[expect(unsafe_code, reason = "Rustler does not tell the kinds of scheduler apart")]
+fn is_on_dirty_scheduler() -> bool {
+    // SAFETY: any thread may ask.
+    unsafe { rustler::sys::enif_thread_type() != rustler::sys::ERL_NIF_THR_NORMAL_SCHEDULER }
+}
+
+/// The holds since the last call.
+#[rustler::nif]
+fn take() -> HashMap<Holder, Holds> {
+    std::mem::take(&mut HOLDS.lock().expect("nothing panics while it counts"))
+}
+
+rustler::init!("stopwatch");
