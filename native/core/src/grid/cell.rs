@@ -140,6 +140,9 @@ impl Direction {
     /// The exact search tries neighbours in this order, so its answers depend on it.
     pub const OFFSETS: [(i32, i32); 8] = [(0, 1), (0, -1), (1, 0), (1, 1), (1, -1), (-1, 0), (-1, 1), (-1, -1)];
 
+    /// A mask of [`Self::bit`].
+    pub const DIAGONALS: u8 = 0b1101_1000;
+
     /// The direction numbered by the low three bits of `index`.
     #[inline]
     pub const fn from_index(index: usize) -> Self {
@@ -179,7 +182,7 @@ impl Direction {
 
     #[inline]
     pub const fn is_diagonal(self) -> bool {
-        0b1101_1000 & self.bit() != 0
+        Self::DIAGONALS & self.bit() != 0
     }
 
     #[must_use]

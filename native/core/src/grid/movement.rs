@@ -20,11 +20,17 @@ impl Diagonal {
     /// Whether a diagonal step may pass between two cells, given which of them are open.
     #[inline]
     pub const fn allows(self, one_side: bool, other_side: bool) -> bool {
+        self.allows_each(one_side as u8, other_side as u8) & 1 != 0
+    }
+
+    /// [`Self::allows`] for eight steps at once, a bit each.
+    #[inline]
+    pub const fn allows_each(self, one_side: u8, other_side: u8) -> u8 {
         match self {
-            Self::Always => true,
+            Self::Always => u8::MAX,
             Self::NoSqueezing => one_side | other_side,
             Self::NoCornerCutting => one_side & other_side,
-            Self::Never => false,
+            Self::Never => 0,
         }
     }
 
@@ -35,7 +41,7 @@ impl Diagonal {
 
     /// The legal steps from a cell, given its open neighbours. Both are masks of [`Direction::bit`].
     #[inline]
-    pub fn legal_steps(self, open: u8) -> u8 {
+    pub const fn legal_steps(self, open: u8) -> u8 {
         static TABLES: [[u8; 256]; 4] = {
             let mut tables = [[0; 256]; 4];
             let mut entry = 0;
@@ -45,7 +51,7 @@ impl Diagonal {
             }
             tables
         };
-        TABLES[self as usize][usize::from(open)]
+        TABLES[self as usize][open as usize]
     }
 
     const fn work_out_steps(self, open: u8) -> u8 {

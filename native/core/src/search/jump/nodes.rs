@@ -1,90 +1,132 @@
-//! The jump points that a search has found, and its open list.
+//! The jump points that a search has found.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use crate::grid::bits::{SIDE, within};
-use crate::grid::{Direction, Layout, Pos};
-use crate::meter::Meter;
+use super::open_list::OpenList;
+use crate::grid::{Direction, Pos};
+use crate::memory;
+use crate::meter::{Meter, Stop};
 use crate::scratch::{Pool, Scratch};
 
+const FEWEST_SLOTS: usize = 4096;
+/// One expansion adds no more.
+const MOST_NEW_NODES: usize = 1024;
+
+/// One way to a jump point. A shorter way to the same cell is another node.
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub pos: Pos,
-    /// The length of the shortest known way here.
     pub length: u64,
     /// The start is its own parent.
     pub parent: u32,
     pub arrival: Direction,
-    pub is_closed: bool,
+    pub is_beaten: bool,
 }
 
-type Block = [u32; SIDE * SIDE];
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    cell: u32,
+    /// A node's number plus `Nodes::first_stamp`.
+    stamp: u32,
+}
 
-#[derive(Default)]
 pub(crate) struct Nodes {
+    /// Numbered as `open` numbers its entries.
     pub(super) all: Vec<Node>,
-    /// Ordered by total, then by the length left; the node's number is the low 32 bits.
-    open: BinaryHeap<Reverse<u128>>,
-    /// For each tile of the grid, its place in `blocks` plus one, or zero.
-    places: Vec<u16>,
-    tiles_in_use: Vec<usize>,
-    /// A node's number for each cell of a tile. Blocks are never cleared: a number counts only
-    /// if that node is at that cell.
-    blocks: Vec<Box<Block>>,
+    pub(super) open: OpenList,
+    /// A hash table of each cell's best node, in the first `slots_in_use` of these. It starts small
+    /// in every search, to stay in the cache.
+    slots: Vec<Slot>,
+    slots_in_use: usize,
+    /// A slot with a lesser stamp is empty, so the table needs no clearing.
+    first_stamp: u32,
+}
+
+impl Default for Nodes {
+    fn default() -> Self {
+        let slots = vec![Slot::default(); FEWEST_SLOTS];
+        Self { all: Vec::new(), open: OpenList::default(), slots, slots_in_use: FEWEST_SLOTS, first_stamp: 1 }
+    }
 }
 
 impl Nodes {
-    pub(super) fn cover(&mut self, layout: &Layout) {
-        self.places.resize(self.places.len().max(layout.tile_count()), 0);
-    }
+    /// What to claim for each node.
+    pub(super) const NODE_BYTES: usize = size_of::<Node>() + OpenList::ENTRY_BYTES;
 
-    /// Opens `node`, unless its cell already has a way that is as short.
-    #[inline]
-    pub(super) fn offer(&mut self, node: Node, tile: usize, length_left: u64, meter: &mut Meter) {
-        if self.places[tile] == 0 {
-            self.add_block(tile, meter);
-        }
-        let number =
-            &mut self.blocks[usize::from(self.places[tile]) - 1][within(node.pos.z) * SIDE + within(node.pos.x)];
-        match self.all.get_mut(*number as usize) {
-            Some(known) if known.pos == node.pos => {
-                if known.length <= node.length {
-                    return;
-                }
-                *known = node;
+    /// Adds `node`, unless its cell has a way that is as short. If so, the caller must open it.
+    #[inline(always)]
+    pub(super) fn add(&mut self, node: Node) -> bool {
+        let (slot, known) = self.find(node.pos);
+        if let Some(known) = known {
+            let known = &mut self.all[known];
+            if known.length <= node.length {
+                return false;
             }
-            _ => {
-                *number = self.all.len() as u32;
-                self.all.push(node);
-            }
+            known.is_beaten = true;
         }
-        let order = u128::from(node.length + length_left) << 64 | u128::from(length_left >> 24 & 0xffff_ffff) << 32;
-        self.open.push(Reverse(order | u128::from(*number)));
-        meter.claim(size_of::<Node>() + size_of::<u128>());
+        self.record(slot, node.pos, self.all.len());
+        self.all.push(node);
+        true
     }
 
-    #[cold]
-    fn add_block(&mut self, tile: usize, meter: &mut Meter) {
-        if self.tiles_in_use.len() == self.blocks.len() {
-            self.blocks.push(Box::new([0; SIDE * SIDE]));
-        }
-        self.tiles_in_use.push(tile);
-        self.places[tile] = self.tiles_in_use.len() as u16;
-        meter.charge(8);
-        meter.claim(size_of::<Block>());
-    }
-
-    /// Closes the open node with the least total, and gives its number and that total.
-    #[inline]
-    pub(super) fn close_next(&mut self) -> Option<(u32, u64)> {
+    /// The cell's slot, and the number of its best node if it has one.
+    #[inline(always)]
+    fn find(&self, pos: Pos) -> (usize, Option<usize>) {
+        let cell = packed(pos);
+        let mut slot = ((u64::from(cell.wrapping_mul(0x9e37_79b1)) * self.slots_in_use as u64) >> 32) as usize;
         loop {
-            let Reverse(key) = self.open.pop()?;
-            if !std::mem::replace(&mut self.all[key as u32 as usize].is_closed, true) {
-                return Some((key as u32, (key >> 64) as u64));
+            let found = self.slots[slot];
+            let number = found.stamp.checked_sub(self.first_stamp);
+            if number.is_none() | (found.cell == cell) {
+                return (slot, number.map(|number| number as usize));
             }
+            slot = (slot + 1) & (self.slots_in_use - 1);
         }
     }
+
+    #[inline(always)]
+    fn record(&mut self, slot: usize, pos: Pos, number: usize) {
+        self.slots[slot] = Slot { cell: packed(pos), stamp: self.first_stamp + number as u32 };
+    }
+
+    /// Whether [`Self::make_room`] must come before another expansion.
+    #[inline]
+    pub(super) fn is_crowded(&self) -> bool {
+        2 * (self.all.len() + MOST_NEW_NODES) > self.slots_in_use
+    }
+
+    pub(super) async fn make_room(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        const BATCH: usize = 4096;
+        let wanted = 4 * self.slots_in_use;
+        if wanted > 1 << 30 {
+            return Err(Stop::SystemLimit);
+        }
+        // Work is not charged here, or a budget would depend on what the last search left.
+        if self.slots.len() < wanted {
+            let mut slots = meter.reserve(wanted).await?;
+            while slots.len() < wanted {
+                slots.resize(slots.len() + BATCH, Slot::default());
+                meter.checkpoint().await?;
+            }
+            let old = std::mem::replace(&mut self.slots, slots);
+            let bytes = size_of_val(&*old);
+            memory::discard(old, bytes);
+        }
+        self.first_stamp += self.all.len() as u32;
+        self.slots_in_use = wanted;
+        for number in 0..self.all.len() {
+            let pos = self.all[number].pos;
+            self.record(self.find(pos).0, pos, number);
+            if number % BATCH == BATCH - 1 {
+                meter.checkpoint().await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Distinct for the cells of a grid. A start beside the grid is none of them.
+#[inline]
+fn packed(pos: Pos) -> u32 {
+    (pos.z as u32) << 16 | u32::from(pos.x as u16)
 }
 
 impl Scratch for Nodes {
@@ -94,17 +136,16 @@ impl Scratch for Nodes {
     }
 
     fn bytes(&self) -> usize {
-        self.all.capacity() * size_of::<Node>()
-            + self.open.capacity() * size_of::<u128>()
-            + self.blocks.len() * size_of::<Block>()
-            + size_of_val(&*self.places)
+        self.all.capacity() * size_of::<Node>() + self.open.bytes() + size_of_val(&*self.slots)
     }
 
     fn reset(&mut self) {
-        self.all.clear();
-        self.open.clear();
-        for tile in self.tiles_in_use.drain(..) {
-            self.places[tile] = 0;
+        self.first_stamp += self.all.len() as u32;
+        if self.first_stamp > 1 << 31 {
+            self.slots.fill(Slot::default());
+            self.first_stamp = 1;
         }
+        self.all.clear();
+        self.slots_in_use = FEWEST_SLOTS;
     }
 }

@@ -15,7 +15,13 @@ pub(super) fn onward(rule: Diagonal, arrival: Direction, open: u8) -> u8 {
         }
         tables
     };
-    TABLES[rule as usize][arrival.index()][usize::from(open)] & rule.legal_steps(open)
+    TABLES[rule as usize][arrival.index()][usize::from(open)]
+}
+
+/// Whether a wall gives a path that came diagonally a way on that it would not have in the open.
+#[inline]
+pub(super) fn is_forced(rule: Diagonal, arrival: Direction, open: u8) -> bool {
+    onward(rule, arrival, open) & !work_out(rule, arrival, u8::MAX) != 0
 }
 
 const fn work_out(rule: Diagonal, arrival: Direction, open: u8) -> u8 {
@@ -38,5 +44,5 @@ const fn work_out(rule: Diagonal, arrival: Direction, open: u8) -> u8 {
         if_blocked(open, bit(dz - dx, dx - dz), bit(dz, dx) | bit(dx + dz, dz + dx))
             | if_blocked(open, bit(-dz - dx, -dx - dz), bit(-dz, -dx) | bit(dx - dz, dz - dx))
     };
-    arrival.bit() | turns
+    (arrival.bit() | turns) & rule.legal_steps(open)
 }
