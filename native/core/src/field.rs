@@ -50,11 +50,11 @@ impl Field {
     ) -> Result<Self, Stop> {
         let mut view = View::new(grid, walker, None, meter).await?;
         let mut wave = Box::<Wave>::default();
-        wave.begin(&view, &Everywhere, 0.0, max_cost.map_or(f64::INFINITY, with_tolerance));
+        wave.begin::<Everywhere>(&view, max_cost.map_or(f64::INFINITY, with_tolerance));
         for cell in destinations {
             let pos = grid.layout().approach(cell);
             if view.is_open(pos) {
-                wave.add_source(&mut view, pos, 0.0, meter);
+                wave.add_source(&mut view, pos, meter);
             }
             view.settle(meter);
             meter.spend(1).await?;

@@ -2,6 +2,8 @@
 //!
 //! Anything that can take long is an `async fn` with a [`meter::Meter`]; see [`meter`].
 
+#[cfg(target_arch = "x86_64")]
+mod cpu;
 pub mod draw;
 mod error;
 pub mod field;

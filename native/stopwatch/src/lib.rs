@@ -1,6 +1,8 @@
 //! An `erl_tracer` that times how long each scheduler is held. The VM calls it on the traced thread,
 //! so it can read that thread's CPU clock, which stands still while other programs have the core.
 
+#![expect(clippy::used_underscore_binding, reason = "Rustler decodes every argument, used or not")]
+
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};

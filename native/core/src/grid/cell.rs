@@ -119,6 +119,12 @@ impl Rect {
         (self.min.x..=self.max.x).contains(&pos.x) && (self.min.z..=self.max.z).contains(&pos.z)
     }
 
+    /// Row by row.
+    #[inline]
+    pub fn cells(self) -> impl Iterator<Item = Pos> {
+        (self.min.z..=self.max.z).flat_map(move |z| (self.min.x..=self.max.x).map(move |x| Pos::new(x, z)))
+    }
+
     /// The cell of the rectangle that is nearest to `pos`.
     #[inline]
     pub fn nearest(self, pos: Pos) -> Pos {

@@ -19,7 +19,7 @@ pub use cell::{Cell, Direction, Pos, Rect};
 pub use edit::Change;
 pub use movement::{Diagonal, Movement};
 pub use regions::Region;
-pub use terrain::{Code, Palette, Terrain};
+pub use terrain::{Code, FLOOR, Palette, Terrain, WALL};
 pub use tile::Tile;
 
 use crate::memory::{self, Held};

@@ -20,14 +20,14 @@ impl Diagonal {
     /// Whether a diagonal step may pass between two cells, given which of them are open.
     #[inline]
     pub const fn allows(self, one_side: bool, other_side: bool) -> bool {
-        self.allows_each(one_side as u8, other_side as u8) & 1 != 0
+        self.allows_each(one_side as u64, other_side as u64) & 1 != 0
     }
 
-    /// [`Self::allows`] for eight steps at once, a bit each.
+    /// [`Self::allows`] for many steps at once, a bit each.
     #[inline]
-    pub const fn allows_each(self, one_side: u8, other_side: u8) -> u8 {
+    pub const fn allows_each(self, one_side: u64, other_side: u64) -> u64 {
         match self {
-            Self::Always => u8::MAX,
+            Self::Always => u64::MAX,
             Self::NoSqueezing => one_side | other_side,
             Self::NoCornerCutting => one_side & other_side,
             Self::Never => 0,

@@ -91,6 +91,5 @@ pub(super) fn bounds<'a>(landmarks: &'a Landmarks, problem: &Problem<'a>, meter:
 /// The cells of the zones, if they are few.
 fn cells_of(zones: &[Rect]) -> Option<impl Iterator<Item = Pos>> {
     let area = |zone: &Rect| (zone.max.x - zone.min.x + 1) as usize * (zone.max.z - zone.min.z + 1) as usize;
-    let cells = |&Rect { min, max }| (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| Pos::new(x, z)));
-    (zones.iter().map(area).sum::<usize>() <= LARGEST_AREA).then(|| zones.iter().flat_map(cells))
+    (zones.iter().map(area).sum::<usize>() <= LARGEST_AREA).then(|| zones.iter().copied().flat_map(Rect::cells))
 }

@@ -4,7 +4,7 @@ use super::pocket::Pockets;
 use super::query::Why;
 use super::start::Start;
 use super::target::Target;
-use super::{a_star, indexed, jump, straight};
+use super::{blocks, indexed, jump, straight};
 use crate::grid::Pos;
 use crate::index::Index;
 use crate::map::Map;
@@ -70,6 +70,6 @@ pub(super) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut
     if problem.map.grid.is_uniform() && !target.is_scattered() {
         jump::find(view, problem, bounds.as_ref(), meter).await
     } else {
-        a_star::find(view, problem, bounds.as_ref(), meter).await
+        blocks::find(view, problem, bounds.as_ref(), meter).await
     }
 }

@@ -1,6 +1,6 @@
 //! Paths, and what can be reached.
 
-mod a_star;
+mod blocks;
 pub mod drop_in;
 pub mod exact;
 mod frontier;
@@ -133,6 +133,7 @@ async fn fall_short(
 /// Bytes of scratch memory kept for the next searches.
 pub fn idle_scratch_bytes() -> usize {
     exact::ExactScratch::pool().idle_bytes()
+        + blocks::Blocks::pool().idle_bytes()
         + wave::Wave::pool().idle_bytes()
         + jump::Nodes::pool().idle_bytes()
         + crate::index::hubs::Board::pool().idle_bytes()

@@ -120,7 +120,7 @@ impl Guide for Scout<'_> {
 async fn by_flooding(view: &mut View<'_>, start: &Start, aims: Aims<'_>, max_cost: f64, meter: &mut Meter) -> Attempt {
     let mut scout = Scout { aims, best: aims.squared_distance(start.pos, meter).await };
     let mut wave = Lease::<Wave>::new();
-    let mut best = wave.begin_at(view, start, &scout, max_cost, meter);
+    let mut best = wave.begin_at::<Scout>(view, start, max_cost, meter);
     loop {
         match wave.spread(view, &mut scout, meter).await {
             Ok(Some(node)) => {

@@ -68,7 +68,7 @@ async fn flood(
     let mut reach = Reach { wave: Lease::new(), nodes: Vec::new(), origin: grid.layout().origin };
     if start.is_open {
         let mut collector = Collector { nodes: &mut reach.nodes, limit };
-        reach.wave.begin_at(&mut view, &start, &collector, with_tolerance(max_cost), meter);
+        reach.wave.begin_at::<Collector>(&mut view, &start, with_tolerance(max_cost), meter);
         if reach.wave.spread(&mut view, &mut collector, meter).await?.is_some() {
             return Err(Stop::SystemLimit);
         }

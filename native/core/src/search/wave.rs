@@ -1,10 +1,10 @@
-//! The cell-by-cell search for any costs: A* with an estimate, Dijkstra's without.
+//! Dijkstra's search, for the questions that have no one goal to aim at.
 
 use super::frontier::Frontier;
 use super::pages::{BLOCKED, Node, Page, Pages};
 use super::start::Start;
 use crate::grid::bits::within;
-use crate::grid::{Code, Direction, Grid, Pos};
+use crate::grid::{Code, Direction, FLOOR, Pos};
 use crate::meter::{Meter, Stop};
 use crate::path::Route;
 use crate::scratch::{Pool, Scratch};
@@ -17,24 +17,12 @@ const CLOSED: u8 = 1 << 4;
 /// A way must be cheaper by more than rounding to count as better.
 const MARGIN: f64 = 1.0 + 1e-13;
 
-/// Steers a wave, and hears of each cell as its cost becomes final.
+/// Hears of each cell as its cost becomes final.
 pub(crate) trait Guide {
     /// Whether walkers will move against the wave, toward its sources.
     const IS_BACKWARD: bool = false;
     /// Whether cells must be visited cheapest first, and not merely at their final cost.
     const NEEDS_ORDER: bool = true;
-    /// Whether [`Self::estimate`] is ever more than zero.
-    const ESTIMATES: bool = false;
-
-    /// No more than the cost that is left from `pos`, and falls by no more than a step costs.
-    fn estimate(&self, _pos: Pos) -> f64 {
-        0.0
-    }
-
-    /// The most that the estimate rises in a step of length 1.
-    fn steepest(&self, _grid: &Grid) -> f64 {
-        0.0
-    }
 
     /// Returns whether the wave is to stop here. It can be spread on afterwards.
     fn visit(&mut self, node: Node, pos: Pos, cost: f64, meter: &mut Meter) -> bool;
@@ -46,8 +34,6 @@ pub(crate) struct Wave {
     pub pages: Pages<Code>,
     frontier: Frontier,
     max_cost: f64,
-    /// Whether `max_cost` has kept the wave from any cell.
-    pub was_limited: bool,
 }
 
 impl Scratch for Wave {
@@ -67,44 +53,35 @@ impl Scratch for Wave {
 }
 
 impl Wave {
-    /// Readies the wave for sources whose estimate is `least`.
-    pub fn begin<G: Guide>(&mut self, view: &View, guide: &G, least: f64, max_cost: f64) {
+    /// Readies the wave for its sources.
+    pub fn begin<G: Guide>(&mut self, view: &View, max_cost: f64) {
         let grid = view.grid();
-        let dearest_rise = grid.dearest() + guide.steepest(grid);
         let slack = if G::NEEDS_ORDER { 0.0 } else { grid.cheapest() };
-        self.frontier.start(least, dearest_rise * grid.movement().diagonal_cost, slack);
-        (self.max_cost, self.was_limited) = (max_cost, false);
+        self.frontier.start(0.0, grid.dearest() * grid.movement().diagonal_cost, slack);
+        self.max_cost = max_cost;
     }
 
     /// Starts the wave at an open cell.
-    pub fn add_source(&mut self, view: &mut View, pos: Pos, estimate: f64, meter: &mut Meter) -> Node {
+    pub fn add_source(&mut self, view: &mut View, pos: Pos, meter: &mut Meter) -> Node {
         let node = self.pages.node(pos, &mut |page| fill(page, view, meter));
         let page = self.pages.page_mut(node);
         if std::mem::replace(&mut page.marks[node.place()], SOURCE) != SOURCE {
             page.costs[node.place()] = 0.0;
-            self.frontier.push(estimate, 0, node);
+            self.frontier.push(0.0, 0, node);
             meter.claim(32);
         }
         node
     }
 
     /// Begins the wave at a start that may be blocked, and is then not visited. Gives its node.
-    pub fn begin_at<G: Guide>(
-        &mut self,
-        view: &mut View,
-        start: &Start,
-        guide: &G,
-        max_cost: f64,
-        meter: &mut Meter,
-    ) -> Node {
-        let estimate = guide.estimate(start.pos);
-        self.begin(view, guide, estimate, max_cost);
+    pub fn begin_at<G: Guide>(&mut self, view: &mut View, start: &Start, max_cost: f64, meter: &mut Meter) -> Node {
+        self.begin::<G>(view, max_cost);
         if start.is_open {
-            return self.add_source(view, start.pos, estimate, meter);
+            return self.add_source(view, start.pos, meter);
         }
         let node = self.pages.node(start.pos, &mut |page| fill(page, view, meter));
         self.pages.page_mut(node).marks[node.place()] = SOURCE;
-        self.expand(view, guide, node, 0.0, meter);
+        self.expand::<G>(view, node, 0.0, meter);
         node
     }
 
@@ -124,10 +101,10 @@ impl Wave {
     }
 
     #[expect(clippy::option_option, reason = "the outer one is whether the wave has ended")]
-    fn spread_until_checkpoint(
+    fn spread_until_checkpoint<G: Guide>(
         &mut self,
         view: &mut View,
-        guide: &mut impl Guide,
+        guide: &mut G,
         meter: &mut Meter,
     ) -> Option<Option<Node>> {
         while !meter.is_due() {
@@ -138,7 +115,7 @@ impl Wave {
             }
             page.marks[node.place()] |= CLOSED;
             let cost = page.costs[node.place()];
-            self.expand(view, guide, node, cost, meter);
+            self.expand::<G>(view, node, cost, meter);
             meter.charge(1);
             if guide.visit(node, self.pages.pos(node), cost, meter) {
                 return Some(Some(node));
@@ -148,9 +125,9 @@ impl Wave {
     }
 
     #[inline]
-    fn expand<G: Guide>(&mut self, view: &mut View, guide: &G, node: Node, cost: f64, meter: &mut Meter) {
+    fn expand<G: Guide>(&mut self, view: &mut View, node: Node, cost: f64, meter: &mut Meter) {
         let neighbours = self.pages.around(node, &mut |page| fill(page, view, meter));
-        let (grid, pos) = (view.grid(), self.pages.pos(node));
+        let grid = view.grid();
         let (movement, terrain_costs) = (grid.movement(), grid.palette().costs());
         let terrain_cost = |node: Node| terrain_costs[usize::from(self.pages.page(node).extra[node.place()])];
         let cost_here = terrain_cost(node);
@@ -164,16 +141,12 @@ impl Wave {
             cheaper |= u8::from(offer * MARGIN < known) << way.index();
         }
         for way in Direction::among(cheaper & movement.diagonal.legal_steps(open)) {
-            let (next, offer, rest) = (neighbours[way.index()], offered[way.index()], guide.estimate(pos.step(way)));
-            if offer + rest > self.max_cost {
-                self.was_limited = true;
-                continue;
+            let (next, offer) = (neighbours[way.index()], offered[way.index()]);
+            if offer <= self.max_cost {
+                let page = self.pages.page_mut(next);
+                (page.costs[next.place()], page.marks[next.place()]) = (offer, way.index() as u8);
+                self.frontier.push(offer, 0, next);
             }
-            let page = self.pages.page_mut(next);
-            (page.costs[next.place()], page.marks[next.place()]) = (offer, way.index() as u8);
-            // Totals that differ only by rounding must tie, so that the one nearer the goal goes first.
-            let total = if G::ESTIMATES { f64::from_bits((offer + rest).to_bits() & !0x3ff) } else { offer };
-            self.frontier.push(total, (rest as f32).to_bits(), next);
         }
     }
 
@@ -203,7 +176,14 @@ pub(crate) fn way_to_source(pages: &Pages<Code>, node: Node) -> Option<Direction
 fn fill(page: &mut Page<Code>, view: &mut View, meter: &mut Meter) {
     let (bits, shift) = (view.bits_at(page.corner), within(page.corner.x));
     page.open_cells(|z| (bits.row(z) >> shift) as u16);
-    meter.charge(3 + view.read_costs(page.corner, &mut page.extra));
+    if view.layout().bounds().contains(page.corner) {
+        let mut codes = [[FLOOR; 16]; 16];
+        meter.charge(view.read_costs(page.corner, &mut codes));
+        page.extra.copy_from_slice(codes.as_flattened());
+    } else {
+        page.extra.fill(FLOOR);
+    }
+    meter.charge(4);
     meter.claim(Pages::<Code>::PAGE_BYTES);
     view.settle(meter);
 }

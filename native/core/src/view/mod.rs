@@ -4,7 +4,7 @@ mod grow;
 mod overlay;
 
 use crate::grid::bits::{Bits, ROWS, SIDE, within};
-use crate::grid::{Cell, Code, Direction, Grid, Layout, Pos, Rect};
+use crate::grid::{Cell, Code, Direction, FLOOR, Grid, Layout, Pos, Rect};
 use crate::meter::{Meter, Stop};
 use crate::scratch::{Lease, Scratch};
 use overlay::Overlay;
@@ -183,29 +183,64 @@ impl<'g> View<'g> {
         if self.grid().is_uniform() { 0 } else { (self.size * self.size) as usize / 8 }
     }
 
-    /// The codes of [`Self::cost`] for a 16×16 block that is aligned to 16. Returns the work.
-    pub fn read_costs(&self, corner: Pos, codes: &mut [Code; 256]) -> usize {
+    /// The codes of [`Self::cost`] for the open cells of a square, whose corner is on the map. Returns the work.
+    #[inline]
+    pub fn read_costs<const N: usize>(&self, corner: Pos, rows: &mut [[Code; N]; N]) -> usize {
         let grid = self.grid();
-        let rows = codes.as_chunks_mut::<16>().0;
-        if self.size == 1 {
-            let tile = grid.tile_at(corner);
-            for (z, row) in (corner.z..).zip(rows) {
-                *row = tile.cost_row(z).map_or([0; 16], |codes| codes.as_chunks().0[within(corner.x) / 16]);
-            }
-            return 1;
+        if self.size > 1 && !grid.is_uniform() {
+            return self.read_dearest_costs(corner, rows);
         }
+        let (x, tile) = (within(corner.x), grid.tile_at(corner));
+        if x + N <= SIDE && within(corner.z) + N <= SIDE {
+            for (z, row) in (corner.z..).zip(rows) {
+                *row = *tile.cost_row(z).and_then(|codes| codes[x..].first_chunk()).unwrap_or(&[FLOOR; N]);
+            }
+            return 0;
+        }
+        for (z, row) in (corner.z..).zip(rows) {
+            let [west, east] = [0, SIDE as i32].map(|dx| grid.tile_at(Pos::new(corner.x + dx, z)).cost_row(z));
+            let mut both = [FLOOR; 2 * SIDE];
+            both[..SIDE].copy_from_slice(west.unwrap_or(&[FLOOR; SIDE]));
+            both[SIDE..].copy_from_slice(east.unwrap_or(&[FLOOR; SIDE]));
+            row.copy_from_slice(&both[x..x + N]);
+        }
+        1
+    }
+
+    fn read_dearest_costs<const N: usize>(&self, corner: Pos, rows: &mut [[Code; N]; N]) -> usize {
+        const WIDEST: usize = 2 * LARGEST_LAZY_SIZE as usize;
+        let (grid, size) = (self.grid(), self.size as usize);
         let costs = grid.palette().costs();
         let dearer = |a: Code, b: Code| if costs[usize::from(a)] >= costs[usize::from(b)] { a } else { b };
-        let size = self.size as usize;
-        let mut widened = [[0; 16]; 16 + LARGEST_LAZY_SIZE as usize];
-        for (z, row) in (corner.z..).zip(&mut widened[..15 + size]) {
-            let cells: [Code; 32] = std::array::from_fn(|x| grid.code(Pos::new(corner.x + x as i32, z)));
+        let mut widened = [[FLOOR; N]; WIDEST];
+        for (z, row) in (corner.z..).zip(&mut widened[..N + size - 1]) {
+            let mut cells = [FLOOR; WIDEST];
+            for (x, code) in (corner.x..).zip(&mut cells[..N + size - 1]) {
+                *code = grid.code(Pos::new(x, z));
+            }
             *row = std::array::from_fn(|x| cells[x..x + size].iter().copied().fold(cells[x], dearer));
         }
         for (z, row) in rows.iter_mut().enumerate() {
             *row = std::array::from_fn(|x| widened[z..z + size].iter().map(|row| row[x]).fold(widened[z][x], dearer));
         }
-        16 * size
+        N * N * size / 16
+    }
+
+    /// The open cells of an 8×8 square whose corner is on the map, a byte a row.
+    #[inline]
+    pub fn eight_square(&mut self, corner: Pos) -> u64 {
+        let (x, z) = (within(corner.x), within(corner.z));
+        let mut rows = [0; 8];
+        if x + 8 <= SIDE && z + 8 <= SIDE {
+            for (row, word) in rows.iter_mut().zip(&self.bits_at(corner).rows()[z..z + 8]) {
+                *row = (word >> x) as u8;
+            }
+        } else {
+            for (dz, row) in (0..).zip(&mut rows) {
+                *row = self.word_from(corner.moved(0, dz)) as u8;
+            }
+        }
+        u64::from_le_bytes(rows)
     }
 }
 

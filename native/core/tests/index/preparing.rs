@@ -80,7 +80,7 @@ fn preparing_pauses_often_and_pauses_change_nothing() {
 #[test]
 fn preparing_obeys_the_limit_on_scratch_memory() {
     for map in [1.0, 3.0].map(|cost| winding(cost).map()) {
-        let slice = Slice { length: Duration::from_secs(3600), scratch_limit: Some(100_000) };
+        let slice = Slice { length: Duration::from_hours(1), scratch_limit: Some(100_000) };
         let (progress, _) = slice.run(|| advance(pin!(map.prepared())));
         assert!(matches!(progress, Poll::Ready(Err(Stop::SystemLimit))));
     }

@@ -2,43 +2,25 @@
 
 #![expect(unsafe_code, reason = "the benchmark pays for vector instructions, which must be chosen at run time")]
 
-#[expect(clippy::wildcard_imports, reason = "the intrinsics' names are a namespace already")]
+#[allow(clippy::wildcard_imports, reason = "the intrinsics' names are a namespace already")]
 use std::arch::x86_64::*;
 
 use super::fan::{Fan, Fans, LANES, Probe};
 use super::scan::MOST_WORDS;
 use super::search::{Outcome, Search};
+use crate::cpu::Avx512;
 use crate::grid::Diagonal;
 use crate::grid::bits::{Bits, SIDE};
 use crate::meter::Meter;
 use crate::view::Tiles;
 
-/// Proof that this processor has the instructions.
-#[derive(Clone, Copy)]
-pub(super) struct Avx512(());
-
-impl Avx512 {
-    #[inline]
-    pub fn detect() -> Option<Self> {
-        // Older processors with AVX-512 slow their clocks to run it. VBMI2 tells them apart.
-        let is_there = is_x86_feature_detected!("avx512f")
-            && is_x86_feature_detected!("avx512cd")
-            && is_x86_feature_detected!("avx512dq")
-            && is_x86_feature_detected!("avx512vbmi2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("lzcnt");
-        is_there.then_some(Self(()))
+pub(super) fn run(fans: Avx512, search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
+    #[target_feature(enable = "avx512f,avx512cd,avx512dq,bmi1,bmi2,lzcnt")]
+    fn compiled_for_it(fans: Avx512, search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
+        search.run(fans, tiles, meter)
     }
-
-    pub fn run(self, search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
-        #[target_feature(enable = "avx512f,avx512cd,avx512dq,bmi1,bmi2,lzcnt")]
-        fn compiled_for_it(fans: Avx512, search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
-            search.run(fans, tiles, meter)
-        }
-        // SAFETY: `self` proves that the features are there.
-        unsafe { compiled_for_it(self, search, tiles, meter) }
-    }
+    // SAFETY: `fans` proves that the features are there.
+    unsafe { compiled_for_it(fans, search, tiles, meter) }
 }
 
 impl Fans for Avx512 {

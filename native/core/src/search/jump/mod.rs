@@ -4,6 +4,8 @@
 //! diagonals). From a jump point it sweeps along a diagonal, scans the row and the column from each
 //! cell of it, and opens only the cells where such a path has reason to turn.
 
+#![expect(clippy::inline_always, reason = "only what is inlined into the hot loop gets its vector instructions")]
+
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod fan;
@@ -60,8 +62,8 @@ pub(super) async fn find(
 
 fn run(search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
     #[cfg(target_arch = "x86_64")]
-    if let Some(fans) = avx512::Avx512::detect() {
-        return fans.run(search, tiles, meter);
+    if let Some(fans) = crate::cpu::Avx512::detect() {
+        return avx512::run(fans, search, tiles, meter);
     }
     search.run(OneByOne, tiles, meter)
 }

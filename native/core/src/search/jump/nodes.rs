@@ -75,6 +75,7 @@ impl Nodes {
         loop {
             let found = self.slots[slot];
             let number = found.stamp.checked_sub(self.first_stamp);
+            #[expect(clippy::needless_bitwise_bool, reason = "one branch that is predictable, not two that are not")]
             if number.is_none() | (found.cell == cell) {
                 return (slot, number.map(|number| number as usize));
             }

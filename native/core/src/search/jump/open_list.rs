@@ -30,7 +30,7 @@ impl Default for OpenList {
     fn default() -> Self {
         Self {
             entries: Vec::new(),
-            tops: Box::new([END; BUCKETS]),
+            tops: vec![END; BUCKETS].try_into().expect("the lengths agree"),
             occupied: [0; BUCKETS / 64],
             waiting: 0,
             current: 0,

@@ -182,7 +182,8 @@ impl<'a> Search<'a> {
 
             let bits = tiles.bits(both[0].first.tile);
             let (rows, columns) = (fans.probe(bits, both[0], batch), fans.probe(bits, both[1], batch));
-            let goes_on = if dx == 0 { u8::MAX } else { rule.allows_each(rows.ahead, columns.ahead) };
+            let goes_on =
+                if dx == 0 { u8::MAX } else { rule.allows_each(rows.ahead.into(), columns.ahead.into()) as u8 };
             let legal = rows.here & (goes_on << 1 | 1) & batch;
             let mut lanes = legal & !legal.wrapping_add(1);
             let mut turns_here = lanes & u8::from(done + count == limit) << (count - 1);
