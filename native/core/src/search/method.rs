@@ -5,7 +5,7 @@ use super::query::Why;
 use super::start::Start;
 use super::target::Target;
 use super::{blocks, indexed, jump, straight};
-use crate::grid::Pos;
+use crate::grid::{Grid, Pos};
 use crate::index::Index;
 use crate::map::Map;
 use crate::meter::{Meter, Stop};
@@ -67,9 +67,29 @@ pub(super) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut
         Some(Index::Landmarks(landmarks)) => indexed::bounds(landmarks, problem, meter),
         None => None,
     };
-    if problem.map.grid.is_uniform() && !target.is_scattered() {
+    if problem.map.grid.is_uniform() && !target.is_scattered() && !crosses_scrub(view.grid(), start.pos, closest) {
         jump::find(view, problem, bounds.as_ref(), meter).await
     } else {
         blocks::find(view, problem, bounds.as_ref(), meter).await
     }
+}
+
+/// Whether a long way leads through so many small obstacles that jump points are no saving. The two
+/// searches are level at about one obstacle in 18 cells, and at 80 steps.
+fn crosses_scrub(grid: &Grid, from: Pos, to: Pos) -> bool {
+    let middle = Pos::new(from.x.midpoint(to.x), from.z.midpoint(to.z));
+    let is_scrub = |pos: Pos| {
+        let rows = &grid.tile_at(pos).bits.rows()[..=16];
+        18 * obstacle_count(rows) > 16 * 63
+    };
+    from.steps_to(to) > 80 && [from, middle, to].into_iter().all(is_scrub)
+}
+
+/// Near enough, by the Euler number: each has one more outer than inner corner on its north-west.
+fn obstacle_count(rows: &[u64]) -> i32 {
+    let corners = |(&upper, &lower): (&u64, &u64)| {
+        let (outer, inner) = (upper & upper << 1 & lower << 1 & !lower, !upper & !upper << 1 & !lower << 1 & lower);
+        outer.count_ones() as i32 - inner.count_ones() as i32
+    };
+    rows.iter().zip(&rows[1..]).map(corners).sum()
 }

@@ -198,11 +198,12 @@ impl<'g> View<'g> {
             return 0;
         }
         for (z, row) in (corner.z..).zip(rows) {
-            let [west, east] = [0, SIDE as i32].map(|dx| grid.tile_at(Pos::new(corner.x + dx, z)).cost_row(z));
-            let mut both = [FLOOR; 2 * SIDE];
-            both[..SIDE].copy_from_slice(west.unwrap_or(&[FLOOR; SIDE]));
-            both[SIDE..].copy_from_slice(east.unwrap_or(&[FLOOR; SIDE]));
-            row.copy_from_slice(&both[x..x + N]);
+            let [west, east] = [0, N as i32 - 1]
+                .map(|dx| grid.tile_at(Pos::new(corner.x + dx, z)).cost_row(z).unwrap_or(&[FLOOR; SIDE]));
+            *row = match west[x..].first_chunk() {
+                Some(codes) => *codes,
+                None => std::array::from_fn(|dx| if x + dx < SIDE { west } else { east }[(x + dx) % SIDE]),
+            };
         }
         1
     }

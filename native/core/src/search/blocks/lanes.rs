@@ -2,6 +2,8 @@
 
 use std::array::from_fn;
 
+use crate::shard::Padded;
+
 pub(super) const SIDE: usize = 8;
 
 pub(super) type Line = [f64; SIDE];
@@ -17,13 +19,18 @@ pub(super) trait Lanes: Copy {
         from_fn(|lane| lesser(one[lane], other[lane]))
     }
 
+    #[inline(always)]
+    fn greatest(self, one: Line, other: Line) -> Line {
+        from_fn(|lane| if one[lane] > other[lane] { one[lane] } else { other[lane] })
+    }
+
     /// What each cell costs by one step from the line beside it, given the `prices` of entering. Bit N
     /// of `crossings` allows the diagonal steps between lanes N and N + 1.
     #[inline(always)]
     fn offers(self, beside: Line, prices: Line, diagonal: f64, crossings: u8) -> Line {
         let mut padded = [f64::INFINITY; SIDE + 2];
         padded[1..=SIDE].copy_from_slice(&beside);
-        let (before, after) = (&TOLLS[usize::from(crossings << 1)], &TOLLS[usize::from(crossings)]);
+        let (before, after) = (&TOLLS.0[usize::from(crossings << 1)], &TOLLS.0[usize::from(crossings)]);
         from_fn(|lane| {
             let aslant = lesser(padded[lane] + before[lane], padded[lane + 2] + after[lane]);
             lesser(beside[lane] + prices[lane], aslant + prices[lane] * diagonal)
@@ -37,8 +44,8 @@ pub(super) trait Lanes: Copy {
     }
 
     #[inline(always)]
-    fn transposed(self, square: &Square) -> Square {
-        from_fn(|line| from_fn(|lane| square[lane][line]))
+    fn transpose(self, from: &Square, to: &mut Square) {
+        *to = from_fn(|line| from_fn(|lane| from[lane][line]));
     }
 }
 
@@ -49,7 +56,7 @@ pub(super) struct Portable;
 impl Lanes for Portable {}
 
 /// Nothing in the lanes whose bits are set, and infinity in the others.
-static TOLLS: [Line; 256] = {
+pub(super) static TOLLS: Padded<[Line; 256]> = {
     let mut tolls = [[f64::INFINITY; SIDE]; 256];
     let mut entry = 0;
     while entry < 256 * SIDE {
@@ -58,7 +65,7 @@ static TOLLS: [Line; 256] = {
         }
         entry += 1;
     }
-    tolls
+    Padded(tolls)
 };
 
 /// One instruction, where `f64::min` takes several to mind NaN.

@@ -7,7 +7,7 @@
 #![expect(clippy::inline_always, reason = "only what is inlined into the hot loop gets its vector instructions")]
 
 #[cfg(target_arch = "x86_64")]
-mod avx512;
+mod avx2;
 mod lanes;
 mod relax;
 mod search;
@@ -97,8 +97,11 @@ fn recall(search: &mut Search, corner: Pos, view: &mut View, meter: &mut Meter) 
 
 fn run(search: &mut Search, view: &mut View, meter: &mut Meter) -> Outcome {
     #[cfg(target_arch = "x86_64")]
-    if let Some(lanes) = crate::cpu::Avx512::detect() {
-        return avx512::run(lanes, search, view, meter);
+    if let Some(avx2) = crate::cpu::Avx2::detect() {
+        return avx2.run(
+            #[inline(always)]
+            || search.run(avx2, view, meter),
+        );
     }
     search.run(lanes::Portable, view, meter)
 }

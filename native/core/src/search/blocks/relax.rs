@@ -1,31 +1,38 @@
 //! The cheapest ways within one block.
 
-use super::lanes::{Lanes, SIDE, Square};
-use crate::grid::{Code, Diagonal, Pos, WALL};
+use super::lanes::{Lanes, Line, SIDE, Square, TOLLS};
+use crate::grid::{Code, Diagonal, FLOOR, Pos};
 use crate::meter::Meter;
 use crate::view::{Tiles, View};
 
 /// A block's cells, as the walker sees them.
 #[derive(Clone, Copy)]
 pub(super) struct Ground {
-    pub codes: [[Code; SIDE]; SIDE],
+    /// Unless the cells all cost the same.
+    codes: Option<[[Code; SIDE]; SIDE]>,
+    /// The cost of the first cell, or of any cell of a uniform grid.
+    price: f64,
+    /// A byte a row.
+    open: u64,
     /// Where four cells meet, whether diagonal steps may cross there: a byte for each pair of rows.
     pub crossings: u64,
 }
 
 impl Ground {
-    pub const CLOSED: Self = Self { codes: [[WALL; SIDE]; SIDE], crossings: 0 };
-
     #[inline(always)]
     pub fn read(view: &mut View, corner: Pos, meter: &mut Meter) -> Self {
         let open = view.eight_square(corner);
-        let mut codes = [[WALL; SIDE]; SIDE];
-        meter.charge(view.read_costs(corner, &mut codes));
         view.settle(meter);
-        for (place, code) in codes.as_flattened_mut().iter_mut().enumerate() {
-            *code = if open >> place & 1 != 0 { *code } else { WALL };
+        let grid = view.grid();
+        let mut ground =
+            Self { codes: None, price: grid.cheapest(), open, crossings: crossings(open, grid.movement().diagonal) };
+        if !grid.is_uniform() {
+            let mut codes = [[FLOOR; SIDE]; SIDE];
+            meter.charge(view.read_costs(corner, &mut codes));
+            ground.price = grid.palette().costs()[usize::from(codes[0][0])];
+            ground.codes = Some(codes).filter(|codes| *codes != [[codes[0][0]; SIDE]; SIDE]);
         }
-        Self { codes, crossings: crossings(open, view.grid().movement().diagonal) }
+        ground
     }
 }
 
@@ -37,42 +44,70 @@ fn crossings(open: u64, rule: Diagonal) -> u64 {
     either & 0x7f7f_7f7f_7f7f_7f7f
 }
 
-/// A block's costs by row and by column, and the work of finding them.
-pub(super) struct Relaxed {
+/// Where one block at a time is worked out.
+#[repr(align(64))]
+pub(super) struct Bench {
     pub rows: Square,
     pub columns: Square,
-    pub passes: usize,
+    row_prices: Square,
+    column_prices: Square,
+    /// The cost of entering a cell of each code.
+    pub palette: [f64; 256],
 }
 
-/// Lowers the costs in `rows` until no step within the block lowers any.
-///
-/// A pass takes every step between rows, or between columns. Once one changes nothing, only straight
-/// steps of the pass before could be left. But a cell that such a pass lowered late was reached from
-/// the very line that it would lower, and the steps along that line are cheaper.
-#[inline(always)]
-pub(super) fn relax(
-    lanes: impl Lanes,
-    mut rows: Square,
-    ground: &Ground,
-    prices: &[f64; 256],
-    diagonal: f64,
-) -> Relaxed {
-    let mut row_prices = [[0.0; SIDE]; SIDE];
-    for (price, code) in row_prices.as_flattened_mut().iter_mut().zip(ground.codes.as_flattened()) {
-        *price = prices[usize::from(*code)];
+impl Default for Bench {
+    fn default() -> Self {
+        let blank = [[0.0; SIDE]; SIDE];
+        Self { rows: blank, columns: blank, row_prices: blank, column_prices: blank, palette: [0.0; 256] }
     }
-    let (column_prices, column_crossings) = (lanes.transposed(&row_prices), transposed_bits(ground.crossings));
-    pass(lanes, &mut rows, &row_prices, diagonal, ground.crossings);
-    let mut passes = 1;
-    loop {
-        let mut columns = lanes.transposed(&rows);
-        if !pass(lanes, &mut columns, &column_prices, diagonal, column_crossings) {
-            return Relaxed { rows, columns, passes: passes + 1 };
+}
+
+impl Bench {
+    /// Starts a block from its first and last rows and columns.
+    #[inline(always)]
+    pub fn lay_out(&mut self, lanes: impl Lanes, [north, south, west, east]: &[Line; 4]) {
+        let mut columns = [[f64::INFINITY; SIDE]; SIDE];
+        (columns[0], columns[SIDE - 1]) = (*west, *east);
+        lanes.transpose(&columns, &mut self.rows);
+        self.rows[0] = lanes.least(self.rows[0], *north);
+        self.rows[SIDE - 1] = lanes.least(self.rows[SIDE - 1], *south);
+    }
+
+    /// Lowers the costs in `rows` until no step within the block lowers any, and leaves the same in
+    /// `columns`. Gives the number of passes.
+    ///
+    /// A pass takes every step between rows, or between columns. Once one changes nothing, only straight
+    /// steps of the pass before could be left. But a cell that such a pass lowered late was reached from
+    /// the very line that it would lower, and the steps along that line are cheaper.
+    #[inline(always)]
+    pub fn relax(&mut self, lanes: impl Lanes, ground: &Ground, diagonal: f64) -> usize {
+        self.set_prices(lanes, ground);
+        let mut this = (&mut self.rows, &self.row_prices, ground.crossings);
+        let mut other = (&mut self.columns, &self.column_prices, transposed_bits(ground.crossings));
+        let mut passes = 1;
+        while pass(lanes, this.0, this.1, diagonal, this.2) || passes == 1 {
+            lanes.transpose(this.0, other.0);
+            std::mem::swap(&mut this, &mut other);
+            passes += 1;
         }
-        rows = lanes.transposed(&columns);
-        passes += 2;
-        if !pass(lanes, &mut rows, &row_prices, diagonal, ground.crossings) {
-            return Relaxed { rows, columns, passes };
+        passes
+    }
+
+    #[inline(always)]
+    fn set_prices(&mut self, lanes: impl Lanes, ground: &Ground) {
+        let tolls = |open: u64, line: usize| TOLLS.0[usize::from(open.to_le_bytes()[line])];
+        if let Some(codes) = &ground.codes {
+            for (line, prices) in self.row_prices.iter_mut().enumerate() {
+                *prices =
+                    lanes.greatest(codes[line].map(|code| self.palette[usize::from(code)]), tolls(ground.open, line));
+            }
+            lanes.transpose(&self.row_prices, &mut self.column_prices);
+        } else {
+            let open_columns = transposed_bits(ground.open);
+            for line in 0..SIDE {
+                self.row_prices[line] = lanes.greatest([ground.price; SIDE], tolls(ground.open, line));
+                self.column_prices[line] = lanes.greatest([ground.price; SIDE], tolls(open_columns, line));
+            }
         }
     }
 }
@@ -80,16 +115,14 @@ pub(super) fn relax(
 /// Sweeps both ways at once, since each sweep waits on its own last line. Says whether any cost fell.
 #[inline(always)]
 fn pass(lanes: impl Lanes, costs: &mut Square, prices: &Square, diagonal: f64, crossings: u64) -> bool {
-    let (before, crossings) = (*costs, crossings.to_le_bytes());
-    for step in 0..SIDE - 1 {
-        for (from, to) in [(step, step + 1), (SIDE - 1 - step, SIDE - 2 - step)] {
-            costs[to] =
-                lanes.least(costs[to], lanes.offers(costs[from], prices[to], diagonal, crossings[from.min(to)]));
+    let (mut down, mut up, mut improved) = (costs[0], costs[SIDE - 1], 0);
+    for done in 0..SIDE - 1 {
+        for (last, to, pair) in [(&mut down, done + 1, done), (&mut up, SIDE - 2 - done, SIDE - 2 - done)] {
+            let offers = lanes.offers(*last, prices[to], diagonal, (crossings >> (SIDE * pair)) as u8);
+            improved |= lanes.improved(offers, costs[to]);
+            *last = lanes.least(costs[to], offers);
+            costs[to] = *last;
         }
-    }
-    let mut improved = 0;
-    for line in 0..SIDE {
-        improved |= lanes.improved(costs[line], before[line]);
     }
     improved != 0
 }

@@ -1,7 +1,10 @@
 //! The search's hot loop.
 
-use super::lanes::{Lanes, Line, SIDE, Square, lesser};
-use super::relax::{Ground, Relaxed, relax};
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+
+use super::lanes::{Lanes, Line, SIDE, Square, TOLLS, lesser};
+use super::relax::Ground;
 use super::store::{Blocks, SIDES, STRIDE};
 use crate::grid::bits::ones;
 use crate::grid::{Direction, Movement, Pos, Rect};
@@ -106,94 +109,101 @@ impl<'a> Search<'a> {
                     _ => return Outcome::Over,
                 },
             };
-            let (corner, crossings, Relaxed { rows, columns, passes }) = self.work_out(lanes, number, view, meter);
-            meter.charge(2 + passes);
-            let area = Rect { min: corner, max: corner.moved(STRIDE, STRIDE) };
+            let (area, crossings) = self.work_out(lanes, number, view, meter);
+            let corner = area.min;
             if self.to_recall.take().is_some() {
-                self.focus = Focus { area, costs: rows, crossings };
+                self.focus = Focus { area, costs: self.blocks.bench.rows, crossings };
                 return Outcome::Recalled;
             }
-            for (side, edge) in [rows[0], rows[SIDE - 1], columns[0], columns[SIDE - 1]].into_iter().enumerate() {
-                self.share_edge(lanes, number, side, edge, meter);
-            }
+            self.share_edges(lanes, number, meter);
             let distance = self.target.closest(corner.moved(STRIDE / 2, STRIDE / 2), self.movement).1;
             if distance < self.closest.0 {
                 self.closest = (distance, corner);
             }
             if self.target.zones().iter().any(|zone| zone.intersection(area).is_some()) {
-                self.focus = Focus { area, costs: rows, crossings };
+                self.focus = Focus { area, costs: self.blocks.bench.rows, crossings };
                 return Outcome::NearGoal;
             }
         }
     }
 
     #[inline(always)]
-    fn work_out(&mut self, lanes: impl Lanes, number: u32, view: &mut View, meter: &mut Meter) -> (Pos, u64, Relaxed) {
-        let block = self.blocks.get(number);
-        let (corner, [north, south, west, east]) = (block.corner, block.edges);
-        if block.ground.is_none() {
-            block.ground = Some(Ground::read(view, corner, meter));
-        }
-        let ground = block.ground.unwrap_or(Ground::CLOSED);
-        let mut columns = [[f64::INFINITY; SIDE]; SIDE];
-        (columns[0], columns[SIDE - 1]) = (west, east);
-        let mut rows = lanes.transposed(&columns);
-        (rows[0], rows[SIDE - 1]) = (lanes.least(rows[0], north), lanes.least(rows[SIDE - 1], south));
-        let area = Rect { min: corner, max: corner.moved(STRIDE, STRIDE) };
+    fn work_out(&mut self, lanes: impl Lanes, number: u32, view: &mut View, meter: &mut Meter) -> (Rect, u64) {
+        let (block, bench) = self.blocks.with_bench(number);
+        let area = Rect { min: block.corner, max: block.corner.moved(STRIDE, STRIDE) };
+        let ground = match &mut block.ground {
+            Some(ground) => ground,
+            unread => unread.insert(Ground::read(view, area.min, meter)),
+        };
+        bench.lay_out(lanes, &block.edges);
         if area.intersection(self.around_start).is_some() {
-            rows = self.with_sources(rows, area);
-        }
-        (corner, ground.crossings, relax(lanes, rows, &ground, &self.blocks.prices, self.movement.diagonal_cost))
-    }
-
-    #[cold]
-    fn with_sources(&self, mut rows: Square, area: Rect) -> Square {
-        for (pos, cost) in self.sources.into_iter().flatten().filter(|&(pos, _)| area.contains(pos)) {
-            let known = &mut rows[(pos.z - area.min.z) as usize][(pos.x - area.min.x) as usize];
-            *known = known.min(cost);
-        }
-        rows
-    }
-
-    /// If the edge is cheaper than it was, opens the block on its other side.
-    #[inline(always)]
-    fn share_edge(&mut self, lanes: impl Lanes, number: u32, side: usize, edge: Line, meter: &mut Meter) {
-        let (block, (dx, dz)) = (self.blocks.get(number), SIDES[side]);
-        let (improved, corner) = (lanes.improved(edge, block.edges[side]), block.corner);
-        let next_corner = corner.moved(dx * STRIDE, dz * STRIDE);
-        if improved == 0 || next_corner.x < 0 || next_corner.z < 0 {
-            return;
-        }
-        block.edges[side] = edge;
-        let first = corner.moved(dx.max(0) * STRIDE, dz.max(0) * STRIDE);
-        let total = self.least_total(edge, improved, first, (dz.abs(), dx.abs()), meter);
-        let next = self.blocks.at(next_corner, meter);
-        self.blocks.get(next).edges[side ^ 1] = edge;
-        if total <= self.max_cost {
-            self.blocks.open(next, total);
-        } else {
-            self.was_limited = true;
-        }
-    }
-
-    /// The least that a path to a goal could cost, through these `lanes` of an edge that runs `along` from `first`.
-    #[inline(always)]
-    fn least_total(&self, edge: Line, lanes: u8, first: Pos, along: (i32, i32), meter: &mut Meter) -> f64 {
-        let cell = |lane: usize| first.moved(along.0 * lane as i32, along.1 * lane as i32);
-        let mut left = [f64::INFINITY; SIDE];
-        for zone in self.target.zones() {
-            for (lane, left) in left.iter_mut().enumerate() {
-                *left =
-                    lesser(*left, self.movement.distance(cell(lane).gaps(zone.nearest(cell(lane)))) * self.cheapest);
+            for (pos, cost) in self.sources.into_iter().flatten().filter(|&(pos, _)| area.contains(pos)) {
+                let known = &mut bench.rows[(pos.z - area.min.z) as usize][(pos.x - area.min.x) as usize];
+                *known = known.min(cost);
             }
+        }
+        meter.charge(2 + bench.relax(lanes, ground, self.movement.diagonal_cost));
+        (area, ground.crossings)
+    }
+
+    /// Opens the block beyond each edge that is cheaper than it was.
+    #[inline(always)]
+    fn share_edges(&mut self, lanes: impl Lanes, number: u32, meter: &mut Meter) {
+        let (block, bench) = self.blocks.with_bench(number);
+        let (corner, mut improved, mut sides) = (block.corner, [0; 4], 0);
+        let edges = [bench.rows[0], bench.rows[SIDE - 1], bench.columns[0], bench.columns[SIDE - 1]];
+        for side in 0..4 {
+            improved[side] = lanes.improved(edges[side], block.edges[side]);
+            block.edges[side] = edges[side];
+            sides |= u64::from(improved[side] != 0) << side;
+        }
+        for side in ones(sides & !(u64::from(corner.z == 0) | u64::from(corner.x == 0) << 2)).map(|side| side % 4) {
+            let (dx, dz) = SIDES[side];
+            let first = corner.moved(dx.max(0) * STRIDE, dz.max(0) * STRIDE);
+            let total = self.least_total(lanes, edges[side], improved[side], (first, side < 2), meter);
+            let next = self.blocks.at(corner.moved(dx * STRIDE, dz * STRIDE), meter);
+            let known = &mut self.blocks.get(next).edges[side ^ 1];
+            *known = lanes.least(*known, edges[side]);
+            if total <= self.max_cost {
+                self.blocks.open(next, total);
+            } else {
+                self.was_limited = true;
+            }
+        }
+    }
+
+    /// The least that a path to a goal could cost, through these `cells` of a row or a column that begins at `first`.
+    #[inline(always)]
+    fn least_total(
+        &self,
+        lanes: impl Lanes,
+        edge: Line,
+        cells: u8,
+        (first, is_row): (Pos, bool),
+        meter: &mut Meter,
+    ) -> f64 {
+        let axes = |pos: Pos| select_unpredictable(is_row, (pos.x, pos.z), (pos.z, pos.x));
+        let ((along, across), mut left) = (axes(first), [f64::INFINITY; SIDE]);
+        for zone in self.target.zones() {
+            let (min, max) = (axes(zone.min), axes(zone.max));
+            let aside = [f64::from((min.1 - across).max(across - max.1).max(0)); SIDE];
+            let (before, after) = (f64::from(min.0 - along), f64::from(along - max.0));
+            let gaps = lanes.greatest(from_fn(|lane| before - lane as f64), from_fn(|lane| after + lane as f64));
+            let gaps = lanes.greatest(gaps, [0.0; SIDE]);
+            let (long, short, extra) =
+                (lanes.greatest(gaps, aside), lanes.least(gaps, aside), self.movement.corner_length() - 1.0);
+            left = lanes.least(left, from_fn(|lane| (long[lane] + short[lane] * extra) * self.cheapest));
         }
         if let Some(bounds) = self.bounds {
             meter.charge(1);
-            let total = |lane: usize| edge[lane % SIDE] + left[lane % SIDE].max(bounds.at(cell(lane)));
-            return ones(lanes.into()).map(total).fold(f64::INFINITY, lesser);
+            let cell = |lane: i32| if is_row { first.moved(lane, 0) } else { first.moved(0, lane) };
+            let mut least = f64::INFINITY;
+            for lane in ones(cells.into()).map(|lane| lane % SIDE) {
+                least = lesser(least, edge[lane] + left[lane].max(bounds.at(cell(lane as i32))));
+            }
+            return least;
         }
-        let totals: Line =
-            std::array::from_fn(|lane| if lanes >> lane & 1 != 0 { edge[lane] + left[lane] } else { f64::INFINITY });
+        let totals = lanes.greatest(from_fn(|lane| edge[lane] + left[lane]), TOLLS.0[usize::from(cells)]);
         let half =
             |from: usize| lesser(lesser(totals[from], totals[from + 4]), lesser(totals[from + 2], totals[from + 6]));
         lesser(half(0), half(1))

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::lanes::{Line, SIDE};
-use super::relax::Ground;
+use super::relax::{Bench, Ground};
 use crate::grid::{Grid, Pos};
 use crate::meter::Meter;
 use crate::scratch::{Pool, Scratch};
@@ -29,6 +29,7 @@ pub(super) struct Block {
     total: f64,
 }
 
+#[derive(Default)]
 pub(crate) struct Blocks {
     /// Boxed, so that growing moves little. Those past `count` are spare.
     #[expect(clippy::vec_box, reason = "a large vector's growth would hold the scheduler")]
@@ -41,15 +42,7 @@ pub(crate) struct Blocks {
     leaves: Vec<(usize, [u32; LEAF_SIDE * LEAF_SIDE])>,
     /// A total above a block's inverted number, so that of equal totals the newest block comes first.
     open: BinaryHeap<Reverse<u128>>,
-    /// The cost of entering a cell of each code.
-    pub(super) prices: [f64; 256],
-}
-
-impl Default for Blocks {
-    fn default() -> Self {
-        let (all, directory, leaves) = (Vec::new(), Vec::new(), Vec::new());
-        Self { all, count: 0, directory, leaves_across: 0, leaves, open: BinaryHeap::new(), prices: [0.0; 256] }
-    }
+    pub(super) bench: Bench,
 }
 
 impl Blocks {
@@ -59,12 +52,17 @@ impl Blocks {
         let length = self.leaves_across * leaves(grid.layout().height);
         self.directory.resize(length.max(self.directory.len()), NONE);
         let costs = grid.palette().costs();
-        self.prices[..costs.len()].copy_from_slice(costs);
+        self.bench.palette[..costs.len()].copy_from_slice(costs);
     }
 
     #[inline(always)]
     pub(super) fn get(&mut self, number: u32) -> &mut Block {
         &mut self.all[number as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn with_bench(&mut self, number: u32) -> (&mut Block, &mut Bench) {
+        (&mut self.all[number as usize], &mut self.bench)
     }
 
     /// The number of the block with this corner, which is on the map.

@@ -1,6 +1,6 @@
 //! Up to eight cells of a sweep, and the parallel scans that leave from them, handled together.
 
-use super::scan::{Ray, scan};
+use super::scan::Ray;
 use crate::grid::Diagonal;
 use crate::grid::bits::{Bits, ones};
 use crate::view::Tiles;
@@ -17,8 +17,8 @@ pub(super) struct Fan {
 }
 
 impl Fan {
-    #[inline]
-    fn lane(self, lane: usize) -> Ray {
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> Ray {
         let moved = |from: usize, step: i32| from.wrapping_add_signed(lane as isize * step as isize);
         Ray { line: moved(self.first.line, self.line_step), bit: moved(self.first.bit, self.bit_step), ..self.first }
     }
@@ -35,8 +35,8 @@ pub(super) struct Probe {
 pub(super) trait Fans: Copy {
     fn probe(self, bits: &Bits, fan: Fan, lanes: u8) -> Probe;
 
-    /// Each lane's [`scan`]: the lanes that end at a jump point, and the steps of all.
-    fn scan(self, tiles: &mut impl Tiles, fan: Fan, lanes: u8, rule: Diagonal) -> (u8, [i32; LANES]);
+    /// Leaves out lanes whose [`super::scan::scan`] is sure to end at no jump point.
+    fn sift(self, tiles: &mut impl Tiles, fan: Fan, lanes: u8, rule: Diagonal) -> u8;
 }
 
 /// For any processor.
@@ -58,13 +58,7 @@ impl Fans for OneByOne {
     }
 
     #[inline]
-    fn scan(self, tiles: &mut impl Tiles, fan: Fan, lanes: u8, rule: Diagonal) -> (u8, [i32; LANES]) {
-        let (mut jump_points, mut steps) = (0, [0; LANES]);
-        for lane in ones(lanes.into()) {
-            let scan = scan(tiles, fan.lane(lane), rule);
-            jump_points |= u8::from(scan.ends_at_jump_point) << lane;
-            steps[lane] = scan.steps;
-        }
-        (jump_points, steps)
+    fn sift(self, _tiles: &mut impl Tiles, _fan: Fan, lanes: u8, _rule: Diagonal) -> u8 {
+        lanes
     }
 }

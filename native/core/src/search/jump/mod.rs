@@ -7,7 +7,7 @@
 #![expect(clippy::inline_always, reason = "only what is inlined into the hot loop gets its vector instructions")]
 
 #[cfg(target_arch = "x86_64")]
-mod avx512;
+mod avx2;
 mod fan;
 mod nodes;
 mod open_list;
@@ -62,8 +62,11 @@ pub(super) async fn find(
 
 fn run(search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
     #[cfg(target_arch = "x86_64")]
-    if let Some(fans) = crate::cpu::Avx512::detect() {
-        return avx512::run(fans, search, tiles, meter);
+    if let Some(fans) = crate::cpu::Avx2::detect() {
+        return fans.run(
+            #[inline(always)]
+            || search.run(fans, tiles, meter),
+        );
     }
     search.run(OneByOne, tiles, meter)
 }

@@ -134,7 +134,16 @@ impl<'a> Search<'a> {
             }
             let mut steps = 0;
             for way in Direction::among(ways & sweeps) {
-                steps += self.sweep(fans, tiles, here, way, (left / UNIT) as i32);
+                // Each diagonal gets a copy of the loop, in which its direction is a constant.
+                let distance = (left / UNIT) as i32;
+                steps += match way.offset() {
+                    (1, 1) => self.sweep(fans, tiles, here, Direction::of(1, 1), distance),
+                    (1, -1) => self.sweep(fans, tiles, here, Direction::of(1, -1), distance),
+                    (-1, 1) => self.sweep(fans, tiles, here, Direction::of(-1, 1), distance),
+                    (-1, -1) => self.sweep(fans, tiles, here, Direction::of(-1, -1), distance),
+                    (_, 1) => self.sweep(fans, tiles, here, Direction::of(0, 1), distance),
+                    _ => self.sweep(fans, tiles, here, Direction::of(0, -1), distance),
+                };
             }
             let new_nodes = self.nodes.all.len() - nodes_before;
             tiles.settle(meter);
@@ -157,18 +166,13 @@ impl<'a> Search<'a> {
     #[inline(always)]
     fn sweep(&mut self, fans: impl Fans, tiles: &mut impl Tiles, from: Place, way: Direction, distance: i32) -> i32 {
         let (rule, (dx, dz)) = (self.rule, way.offset());
-        let step = if dx == 0 { UNIT } else { self.diagonal };
-        let after = |steps: i32| Place {
-            pos: from.pos.moved(dx * steps, dz * steps),
-            length: from.length + steps as u64 * step,
-            ..from
-        };
         let sides = if dx == 0 { [((1, 0), dz, 0), ((-1, 0), dz, 0)] } else { [((dx, 0), dz, dx), ((0, dz), dx, dz)] };
         let limit = self.sweep_limit(from.pos, (dx, dz), distance);
 
         let mut done = 0;
         loop {
-            let first = after(done + 1).pos;
+            let place = self.advanced(from, way, done + 1);
+            let first = place.pos;
             let fan =
                 |(side, line_step, bit_step)| Fan { first: Ray::new(&self.layout, first, side), line_step, bit_step };
             let both = [fan(sides[0]), fan(sides[1])];
@@ -189,28 +193,46 @@ impl<'a> Search<'a> {
             let mut turns_here = lanes & u8::from(done + count == limit) << (count - 1);
             if rule.allows(true, false) {
                 for lane in ones((lanes & !(rows.behind & columns.behind)).into()) {
-                    let open = tiles.open_around_open_cell(after(done + 1 + lane as i32).pos);
+                    let open = tiles.open_around_open_cell(self.advanced(place, way, lane as i32).pos);
                     turns_here |= u8::from(turns::is_forced(rule, way, open)) << lane;
                 }
             }
             lanes &= turns_here.wrapping_sub(1) & !turns_here;
 
-            for (fan, (side, ..)) in both.into_iter().zip(sides) {
-                let (jump_points, steps) = fans.scan(tiles, fan, lanes, rule);
-                let facing_hull = lanes & self.lanes_facing_hull(first, side, fan.line_step);
-                for lane in ones((jump_points | facing_hull).into()) {
-                    let scan = Scan { steps: steps[lane % LANES], ends_at_jump_point: jump_points >> lane & 1 != 0 };
-                    self.follow(after(done + 1 + lane as i32), Direction::of(side.0, side.1), scan);
-                }
-            }
+            self.scan_fan(fans, tiles, both[0], lanes, place, (way, sides[0].0));
+            self.scan_fan(fans, tiles, both[1], lanes, place, (way, sides[1].0));
             if turns_here != 0 {
-                self.open(after(done + 1 + turns_here.trailing_zeros() as i32), way);
+                self.open(self.advanced(place, way, turns_here.trailing_zeros() as i32), way);
             }
             done += count;
             if lanes & goes_on != batch {
                 return done;
             }
         }
+    }
+
+    /// Scans to one `side` from these `lanes` of a sweep along `way`, which begin at `first`.
+    #[inline(always)]
+    fn scan_fan(
+        &mut self,
+        fans: impl Fans,
+        tiles: &mut impl Tiles,
+        fan: Fan,
+        lanes: u8,
+        first: Place,
+        (way, side): (Direction, (i32, i32)),
+    ) {
+        let facing_hull = lanes & self.lanes_facing_hull(first.pos, side, fan.line_step);
+        for lane in ones((fans.sift(tiles, fan, lanes, self.rule) | facing_hull).into()) {
+            let scan = scan(tiles, fan.lane(lane), self.rule);
+            self.follow(self.advanced(first, way, lane as i32), Direction::of(side.0, side.1), scan);
+        }
+    }
+
+    #[inline(always)]
+    fn advanced(&self, from: Place, way: Direction, steps: i32) -> Place {
+        let ((dx, dz), step) = (way.offset(), if way.is_diagonal() { self.diagonal } else { UNIT });
+        Place { pos: from.pos.moved(dx * steps, dz * steps), length: from.length + steps as u64 * step, ..from }
     }
 
     /// The step at which a sweep leaves a node to go on from: where it enters a zone, or where it has
