@@ -74,6 +74,14 @@ impl Pos {
         (self.x.abs_diff(other.x), self.z.abs_diff(other.z))
     }
 
+    /// The cells from this one to the edge of its tile, on a heading.
+    #[inline]
+    pub fn room_in_tile(self, (dx, dz): (i32, i32)) -> i32 {
+        let room =
+            |at: i32, step: i32| std::hint::select_unpredictable(step < 0, at, !at) & 63 | (63 * i32::from(step == 0));
+        room(self.x, dx).min(room(self.z, dz)) + 1
+    }
+
     /// The fewest steps to `other`, diagonals allowed.
     #[inline]
     pub fn steps_to(self, other: Self) -> u32 {

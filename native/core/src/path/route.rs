@@ -17,7 +17,7 @@ impl Route {
     /// A route of no steps.
     #[inline]
     pub fn at(start: Pos) -> Self {
-        let mut turns = Vec::with_capacity(32);
+        let mut turns = Vec::with_capacity(96);
         turns.push(start);
         Self { turns, heading: (0, 0), steps: 0, cost: 0.0 }
     }

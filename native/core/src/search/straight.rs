@@ -1,12 +1,10 @@
 //! The path of two legs at most, for when nothing is in the way.
 
-use crate::grid::{Diagonal, Direction, Pos};
+use crate::grid::bits::{COLUMNS, ROWS, within};
+use crate::grid::{Diagonal, Grid, Pos};
 use crate::meter::{Meter, Stop};
 use crate::path::Route;
 use crate::view::{Tiles, View};
-
-/// Steps between looks at the meter.
-const STRETCH: u32 = 64;
 
 /// A route that no other can beat: as short as the distance, and all on the cheapest terrain.
 #[inline]
@@ -15,18 +13,22 @@ pub(super) async fn find(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut Me
     let corners = [corner(from, to, movement.diagonal), corner(to, from, movement.diagonal)];
     let is_one_leg = corners[0] == from || corners[0] == to;
     'corners: for &corner in &corners[..if is_one_leg { 1 } else { 2 }] {
+        if from.steps_to(to) > 16 && is_plainly_blocked(view.grid(), [from, corner, to]) {
+            continue;
+        }
         let mut pos = from;
         for leg_end in [corner, to] {
             let (dx, dz) = pos.heading(leg_end);
             while pos != leg_end {
-                let steps = pos.steps_to(leg_end).min(STRETCH);
-                let clear = clear_steps(view, pos, Direction::of(dx, dz), steps);
+                let first = pos.moved(dx, dz);
+                let steps = pos.steps_to(leg_end).min(first.room_in_tile((dx, dz)) as u32) as i32;
+                let is_clear = is_stretch_clear(view, first, (dx, dz), steps);
                 view.settle(meter);
-                meter.spend(1 + clear as usize / 8 + clear as usize * view.cost_work()).await?;
-                if clear < steps {
+                meter.spend(1 + steps as usize / 16 + steps as usize * view.cost_work()).await?;
+                if !is_clear {
                     continue 'corners;
                 }
-                pos = pos.moved(dx * steps as i32, dz * steps as i32);
+                pos = pos.moved(dx * steps, dz * steps);
             }
         }
         let mut route = Route::at(from);
@@ -60,21 +62,37 @@ pub(crate) fn corner(from: Pos, to: Pos, rule: Diagonal) -> Pos {
     from.moved(dx * diagonals, dz * diagonals)
 }
 
-/// How many of `steps` steps are legal and enter the cheapest terrain.
+/// Looks at a few cells of two legs, with no branch to mispredict. That rules out most long ones.
 #[inline]
-fn clear_steps(view: &mut View, mut pos: Pos, direction: Direction, steps: u32) -> u32 {
-    let (rule, cheapest) = (view.grid().movement().diagonal, view.grid().cheapest());
-    let checks_sides = direction.is_diagonal() && !rule.joins_corners();
-    for step in 0..steps {
-        let next = pos.step(direction);
-        if !view.is_open(next)
-            || checks_sides
-                && !rule.allows(view.is_open(Pos::new(next.x, pos.z)), view.is_open(Pos::new(pos.x, next.z)))
-            || view.cost(next) > cheapest
-        {
-            return step;
+fn is_plainly_blocked(grid: &Grid, [from, corner, to]: [Pos; 3]) -> bool {
+    let mut is_open = true;
+    for (start, end) in [(from, corner), (corner, to)] {
+        let ((dx, dz), steps) = (start.heading(end), start.steps_to(end) as i32);
+        for quarter in 1..=4 {
+            let taken = (steps * quarter + 3) / 4;
+            is_open &= (taken == 0) | grid.is_open(start.moved(dx * taken, dz * taken));
         }
-        pos = next;
     }
-    steps
+    !is_open
+}
+
+/// Whether `steps` steps, into `first` and on within its tile, are legal and enter the cheapest terrain.
+#[inline]
+fn is_stretch_clear(view: &mut View, first: Pos, (dx, dz): (i32, i32), steps: i32) -> bool {
+    let (rule, cheapest, last) =
+        (view.grid().movement().diagonal, view.grid().cheapest(), first.moved(dx * (steps - 1), dz * (steps - 1)));
+    let lines = &view.bits_at(first).lines;
+    let mut cells = (0..steps).map(|step| first.moved(dx * step, dz * step));
+    let is_open = if dx == 0 || dz == 0 {
+        let (axis, line, lowest) =
+            if dz == 0 { (ROWS, first.z, first.x.min(last.x)) } else { (COLUMNS, first.x, first.z.min(last.z)) };
+        (lines[axis][within(line) + 1] >> within(lowest)).trailing_ones() >= steps as u32
+    } else {
+        let line = |axis: usize, at: i32, back: i32| lines[axis][(within(at) + 1).wrapping_add_signed(-back as isize)];
+        cells.clone().all(|Pos { x, z }| {
+            let sides = rule.allows_each(line(ROWS, z, dz) >> within(x), line(COLUMNS, x, dx) >> within(z));
+            line(ROWS, z, 0) >> within(x) & sides & 1 != 0
+        })
+    };
+    is_open && (view.grid().is_uniform() || cells.all(|pos| view.cost(pos) <= cheapest))
 }

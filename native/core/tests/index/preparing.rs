@@ -102,7 +102,6 @@ fn the_index_saves_most_of_the_work_of_a_winding_path() {
 }
 
 #[test]
-#[ignore = "landmarks save only a third here so far"]
 fn the_index_saves_most_of_the_work_of_a_winding_path_with_costs() {
     assert_index_saves_most_work(&winding(3.0).map());
 }

@@ -1,8 +1,9 @@
 //! A query: the hub at which the two ends meet soonest, and the way through it.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::{Hubs, MOST_ENTRIES};
+use super::{Hubs, MOST_ENTRIES, Point};
 use crate::grid::Pos;
 use crate::meter::{Meter, Stop};
 use crate::path::Route;
@@ -10,7 +11,6 @@ use crate::scratch::{Lease, Pool, Scratch};
 use crate::search::straight::corner;
 
 const ENTRIES_PER_UNIT: usize = 48;
-const HOPS_PER_UNIT: usize = 4;
 
 // A note on the board is, from its low bits up: an entry's number, a length, and the query's stamp.
 const LENGTH_SHIFT: u32 = MOST_ENTRIES.next_power_of_two().ilog2();
@@ -23,6 +23,27 @@ const BLANK: u64 = u64::MAX >> 1;
 pub(crate) struct Board {
     notes: Vec<u64>,
     stamp: u64,
+    outward: Vec<Approach>,
+    inward: Vec<Approach>,
+    /// The corners from each end to the hub.
+    halves: [Vec<Point>; 2],
+}
+
+/// From one end of a query to a corner that it sees. Lengths are as a note has them.
+struct Approach {
+    end: Point,
+    /// The bounds of the corner's label.
+    entries: [u32; 2],
+    lead: u64,
+    /// No route between the ends by this corner is shorter.
+    least: u64,
+}
+
+impl Approach {
+    #[inline]
+    fn label(&self) -> Range<usize> {
+        self.entries[0] as usize..self.entries[1] as usize
+    }
 }
 
 impl Board {
@@ -47,9 +68,14 @@ impl Scratch for Board {
 
     fn bytes(&self) -> usize {
         self.notes.capacity() * size_of::<u64>()
+            + (self.outward.capacity() + self.inward.capacity()) * size_of::<Approach>()
     }
 
-    fn reset(&mut self) {}
+    fn reset(&mut self) {
+        self.outward.clear();
+        self.inward.clear();
+        self.halves.iter_mut().for_each(Vec::clear);
+    }
 }
 
 impl Hubs {
@@ -57,30 +83,58 @@ impl Hubs {
     /// shorter one can only be a route with nothing in its way.
     #[inline]
     pub(crate) async fn route(&self, from: Pos, goals: &[Pos], meter: &mut Meter) -> Result<Option<Route>, Stop> {
+        // Posting a label costs more than comparing one.
+        if let [goal] = *goals
+            && self.seen_from(goal).len() < self.seen_from(from).len()
+        {
+            return Ok(self.meet(goal, &[from], meter).await?.map(Route::reversed));
+        }
+        self.meet(from, goals, meter).await
+    }
+
+    #[inline]
+    async fn meet(&self, from: Pos, goals: &[Pos], meter: &mut Meter) -> Result<Option<Route>, Stop> {
         let mut board = Lease::<Board>::new();
         board.begin(self.points.len(), meter);
-        let stamp = board.stamp << STAMP_SHIFT;
-        for &corner in self.seen_from(from) {
-            let (label, lead) = self.approach(from, corner);
-            self.post(label.clone(), stamp + lead, &mut board.notes);
-            meter.spend(1 + label.len() / ENTRIES_PER_UNIT).await?;
-        }
-        let mut best = (stamp + (1 << STAMP_SHIFT), None);
+        let Board { notes, stamp, outward, inward, halves } = &mut *board;
+        let stamp = *stamp << STAMP_SHIFT;
+        // All the labels are found before any is read, so that the trips to memory overlap.
+        self.find_approaches(from, if let [goal] = *goals { goal } else { from }, outward, meter).await?;
         for &goal in goals {
-            for &corner in self.seen_from(goal) {
-                let (label, lead) = self.approach(goal, corner);
-                let least = self.least(label.clone(), &board.notes) + lead;
-                if least < best.0 {
-                    best = (least, Some((goal, corner)));
-                }
-                meter.spend(1 + label.len() / ENTRIES_PER_UNIT).await?;
+            self.find_approaches(goal, from, inward, meter).await?;
+        }
+        if outward.is_empty() || inward.is_empty() {
+            return Ok(None);
+        }
+        // The likeliest pair of corners sets a length that rules out many others.
+        for approaches in [&mut *outward, &mut *inward] {
+            let likeliest = (0..approaches.len()).min_by_key(|&place| approaches[place].least);
+            approaches.swap(0, likeliest.unwrap_or(0));
+        }
+        self.post(outward[0].label(), stamp + outward[0].lead, notes);
+        let first_try = self.least(inward[0].label(), notes) + inward[0].lead;
+        for approach in &outward[1..] {
+            if goals.len() > 1 || stamp + approach.least < first_try >> LENGTH_SHIFT << LENGTH_SHIFT {
+                self.post(approach.label(), stamp + approach.lead, notes);
+                meter.spend(1 + approach.label().len() / ENTRIES_PER_UNIT).await?;
             }
         }
-        let (note, Some((goal, corner))) = best else { return Ok(None) };
-        let outward = note as usize % (1 << LENGTH_SHIFT);
-        let (label, hub) = (self.approach(goal, corner).0, self.labels.entries[outward].hub);
-        let inward = label.start + self.labels.entries[label].partition_point(|entry| entry.hub < hub);
-        Ok(Some(self.unpack(from, [outward, inward], goal, meter).await))
+        let mut best = (first_try, &inward[0]);
+        for approach in &*inward {
+            if stamp + approach.least < best.0 >> LENGTH_SHIFT << LENGTH_SHIFT {
+                let least = self.least(approach.label(), notes) + approach.lead;
+                best = select_unpredictable(least < best.0, (least, approach), best);
+                meter.spend(1 + approach.label().len() / ENTRIES_PER_UNIT).await?;
+            }
+        }
+        let (note, approach) = best;
+        if note >= stamp + (1 << STAMP_SHIFT) {
+            return Ok(None);
+        }
+        let out = note as usize % (1 << LENGTH_SHIFT);
+        let (label, hub) = (approach.label(), self.labels.entries[out].hub);
+        let back = label.start + self.labels.entries[label].partition_point(|entry| entry.hub < hub);
+        Ok(Some(self.unpack(from, [out, back], approach.end.pos(), halves, meter).await))
     }
 
     #[inline]
@@ -88,12 +142,32 @@ impl Hubs {
         self.sights.of(pos.z as usize * self.width + pos.x as usize)
     }
 
-    /// The corner's label, and the length from `pos` to the corner as a note has it.
+    /// Adds the ways between `end` and the corners that it sees.
     #[inline]
-    fn approach(&self, pos: Pos, corner: u32) -> (Range<usize>, u64) {
-        let (corner, starts) = (corner as usize, &self.labels.starts);
-        let length = self.ruler.across(pos.gaps(self.points[corner].pos()));
-        (starts[corner] as usize..starts[corner + 1] as usize, length << LENGTH_SHIFT)
+    async fn find_approaches(
+        &self,
+        end: Pos,
+        other_end: Pos,
+        approaches: &mut Vec<Approach>,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        for batch in self.seen_from(end).chunks(256) {
+            approaches.extend(batch.iter().map(|&corner| {
+                let (pos, starts) = (self.points[corner as usize].pos(), &self.labels.starts[corner as usize..][..2]);
+                let (lead, rest) = (self.ruler.across(end.gaps(pos)), self.ruler.across(other_end.gaps(pos)));
+                // Fetches the label ahead of its turn.
+                std::hint::black_box(self.labels.entries[starts[0] as usize].hub);
+                Approach {
+                    end: end.into(),
+                    entries: [starts[0], starts[1]],
+                    lead: lead << LENGTH_SHIFT,
+                    least: (lead + rest) << LENGTH_SHIFT,
+                }
+            }));
+            meter.claim(batch.len() * size_of::<Approach>());
+            meter.spend(batch.len() / 8).await?;
+        }
+        Ok(())
     }
 
     #[inline]
@@ -108,29 +182,47 @@ impl Hubs {
     #[inline]
     fn least(&self, label: Range<usize>, notes: &[u64]) -> u64 {
         let through = |entry: &super::Entry| notes[entry.hub as usize] + (u64::from(entry.length) << LENGTH_SHIFT);
-        self.labels.entries[label].iter().map(through).fold(BLANK, u64::min)
+        let lesser = |one: u64, other: u64| select_unpredictable(one < other, one, other);
+        let (pairs, odd) = self.labels.entries[label].as_chunks::<2>();
+        let first = odd.first().map_or(BLANK, through);
+        pairs.iter().fold(first, |least, [one, other]| lesser(least, lesser(through(one), through(other))))
     }
 
     /// The route from `from` by one entry's hops to its hub, and back along another's to `goal`.
-    async fn unpack(&self, from: Pos, entries: [usize; 2], goal: Pos, meter: &mut Meter) -> Route {
-        let mut halves = [Route::at(from), Route::at(goal)];
-        for (half, entry) in halves.iter_mut().zip(entries) {
-            let mut next = self.labels.first_hops[entry];
-            let mut count = 0;
-            while let Some(hop) = self.labels.hops.get(next as usize) {
-                let (end, pos) = (half.end(), hop.point.pos());
-                half.cost += self.movement.distance(end.gaps(pos)) * self.cost;
-                half.extend_to(corner(end, pos, self.movement.diagonal));
-                half.extend_to(pos);
-                (next, count) = (hop.next, count + 1);
-                meter.pace(usize::from(count % HOPS_PER_UNIT == 0)).await;
+    async fn unpack(
+        &self,
+        from: Pos,
+        entries: [usize; 2],
+        goal: Pos,
+        halves: &mut [Vec<Point>; 2],
+        meter: &mut Meter,
+    ) -> Route {
+        // A hop of each half in turn, so that the trips to memory overlap.
+        let mut next = entries.map(|entry| self.labels.first_hops[entry] as usize);
+        while next.iter().any(|&next| next < self.labels.hops.len()) {
+            for (half, next) in halves.iter_mut().zip(&mut next) {
+                if let Some(hop) = self.labels.hops.get(*next) {
+                    half.push(hop.point);
+                    *next = hop.next as usize;
+                }
             }
+            meter.pace(usize::from(halves[0].len().max(halves[1].len()) % 4 == 0)).await;
         }
-        let [mut route, back] = halves;
-        for &turn in back.turns().iter().rev() {
-            route.extend_to(turn);
+        let [out, back] = halves;
+        out.pop();
+        out.extend(back.drain(..).rev().chain([goal.into()]));
+        let (mut route, mut end, mut gaps) = (Route::at(from), from, (0, 0));
+        for batch in out.chunks(64) {
+            for pos in batch.iter().map(|point| point.pos()) {
+                let (dx, dz) = end.gaps(pos);
+                gaps = (gaps.0 + dx.max(dz), gaps.1 + dx.min(dz));
+                route.extend_to(corner(end, pos, self.movement.diagonal));
+                route.extend_to(pos);
+                end = pos;
+            }
+            meter.pace(batch.len() / 4).await;
         }
-        route.cost += back.cost;
+        route.cost = self.movement.distance(gaps) * self.cost;
         route
     }
 }

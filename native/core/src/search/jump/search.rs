@@ -176,12 +176,7 @@ impl<'a> Search<'a> {
             let fan =
                 |(side, line_step, bit_step)| Fan { first: Ray::new(&self.layout, first, side), line_step, bit_step };
             let both = [fan(sides[0]), fan(sides[1])];
-            let room = |at: i32, step: i32| select(step < 0, at & 63, !at & 63) + 1;
-            let count = (limit - done).min(LANES as i32).min(room(first.z, dz)).min(if dx == 0 {
-                64
-            } else {
-                room(first.x, dx)
-            });
+            let count = (limit - done).min(LANES as i32).min(first.room_in_tile((dx, dz)));
             let batch = ((1_u32 << count) - 1) as u8;
 
             let bits = tiles.bits(both[0].first.tile);
