@@ -126,7 +126,7 @@ a_killed_callers_job_is_freed() ->
                    wait_until_back_to(Before)
            end,
     lists:foreach(Kill, Calls),
-    floor = lib_path_grid:get(Grid, From).
+    ?assertNotEqual(outside, lib_path_grid:get(Grid, From)).
 
 
 scratch_keeps_to_its_limit() ->
@@ -135,7 +135,7 @@ scratch_keeps_to_its_limit() ->
     Calls = [fun() -> lib_path_search:path(Grid, From, Goal) end,
              fun() -> lib_path_search:path(Grid, From, {1, 1}, #{size => 20}) end,
              fun() -> lib_path_search:path(Grid, From, {any, Many}) end,
-             fun() -> lib_path_search:reachable(Grid, From, 1000) end,
+             fun() -> lib_path_search:reachable(Grid, From, 1.0e6) end,
              fun() -> lib_path_field:new(Grid, [From]) end],
     test_support:with_env(max_scratch_bytes, 2 * ?MiB, fun() -> [ ?assertError(system_limit, F()) || F <- Calls ] end),
     test_load:wait_for_stats(#{jobs => 0, scratch_bytes => 0}).

@@ -15,12 +15,12 @@ maze(Side) ->
 maze_end(Side) -> {Side div 2, Side - 2}.
 
 
-%% `{Grid, From, Goal}' of a search that takes seconds: it floods 16 million cells before it pays for the last step.
+%% `{Grid, From, Goal}' of a search that takes seconds: it winds among 16 million cells that each cost 1 or 1,000.
 slow_query() ->
     Side = 4096,
-    Cells = binary:copy(<<0>>, Side * Side),
-    {ok, Grid} = lib_path_grid:new({cells, Side, Side, Cells}),
-    ok = lib_path_grid:set(Grid, [{{rect, {Side - 40, Side - 40}, {Side - 1, Side - 1}}, {cost, 1000}}]),
+    Noise = << <<(erlang:phash2(N, 5))>> || N <- lists:seq(1, 100003) >>,
+    Cells = binary:part(binary:copy(Noise, Side * Side div byte_size(Noise) + 1), 0, Side * Side),
+    {ok, Grid} = lib_path_grid:new({cells, Side, Side, Cells}, #{legend => #{0 => floor, 1 => floor, default => {cost, 1000}}}),
     {Grid, {0, 0}, {Side - 1, Side - 1}}.
 
 

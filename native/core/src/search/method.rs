@@ -19,6 +19,8 @@ pub(crate) struct Problem<'a> {
     pub target: &'a Target<'a>,
     /// With the tolerance for rounding already added.
     pub max_cost: f64,
+    /// Whether a search that gives up is to trace the route that got closest.
+    pub wants_closest: bool,
 }
 
 pub(crate) enum Attempt {

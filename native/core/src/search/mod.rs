@@ -82,7 +82,9 @@ async fn best_route(
     let surveyed = Target::survey(&map.grid, &query.goal, query.walker.size, view, start, meter).await;
     meter.set_budget(budget);
     let attempt = match &surveyed {
-        Ok(target) => method::find(view, &Problem { map, start, target, max_cost }, meter).await,
+        Ok(target) => {
+            method::find(view, &Problem { map, start, target, max_cost, wants_closest: query.partial }, meter).await
+        }
         Err(Why::Budget) => Attempt::Stopped(Stop::Budget, Route::at(start.pos)),
         Err(Why::Timeout) => Attempt::Stopped(Stop::Timeout, Route::at(start.pos)),
         Err(why) => Attempt::Failed(*why),

@@ -94,7 +94,12 @@ async fn by_candidates(
             return Ok(Attempt::Found(Route::at(start.pos)));
         };
         if view.is_bare() || !pockets.enclose(view, target.zones(), start.pos, meter) {
-            return Ok(method::find(view, &Problem { map, start, target: &target, max_cost }, meter).await);
+            return Ok(method::find(
+                view,
+                &Problem { map, start, target: &target, max_cost, wants_closest: true },
+                meter,
+            )
+            .await);
         }
     }
     Ok(Attempt::Failed(Why::Unreachable))

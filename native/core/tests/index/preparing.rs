@@ -102,6 +102,12 @@ fn the_index_saves_most_of_the_work_of_a_winding_path() {
 }
 
 #[test]
-fn the_index_saves_most_of_the_work_of_a_winding_path_with_costs() {
-    assert_index_saves_most_work(&winding(3.0).map());
+fn the_index_keeps_a_search_with_costs_out_of_a_dead_end() {
+    let mut world = World::open(200, 200, Diagonal::Always, 1.414);
+    world.costs.push(3.0);
+    for (x, z) in (0..200 * 200).map(|place| (place % 200, place / 200)) {
+        let is_wall = x == 8 && (10..190).contains(&z) || z == 190 && x >= 8;
+        world.set((x, z), if is_wall { 0 } else { 1 + (x / 16 % 2) as u8 });
+    }
+    assert_index_saves_most_work(&world.map());
 }

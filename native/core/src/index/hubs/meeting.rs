@@ -206,7 +206,7 @@ impl Hubs {
                     *next = hop.next as usize;
                 }
             }
-            meter.pace(usize::from(halves[0].len().max(halves[1].len()) % 4 == 0)).await;
+            meter.pace(usize::from(halves[0].len().max(halves[1].len()).is_multiple_of(4))).await;
         }
         let [out, back] = halves;
         out.pop();

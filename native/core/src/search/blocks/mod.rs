@@ -79,7 +79,7 @@ async fn cheapest_goal(
 
 /// Where a search that gave up had got to, and at what cost.
 fn closest_cell(search: &mut Search, view: &mut View, problem: &Problem, meter: &mut Meter) -> Option<(Pos, f64)> {
-    if search.closest.0.is_infinite() {
+    if !problem.wants_closest || search.closest.0.is_infinite() {
         return None;
     }
     recall(search, search.closest.1, view, meter);

@@ -48,7 +48,7 @@ pub(super) async fn find(
             Outcome::Exhausted => return Attempt::exhausted(search.was_limited),
             Outcome::Due => {
                 if let Err(stop) = search.checkpoint(meter).await {
-                    break (search.closest.1, Some(stop));
+                    break (if problem.wants_closest { search.closest.1 } else { 0 }, Some(stop));
                 }
             }
         }
