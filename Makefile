@@ -18,7 +18,7 @@ override MAPS := $(call absolute,$(MAPS))
 override ORIGINAL := $(call absolute,$(ORIGINAL))
 MAP = maps/keep.txt
 DIST = _build/dist
-export MAP MAPS ORIGINAL ONLY
+export MAP MAPS ORIGINAL ONLY MONSTERS SOAK_SECONDS
 
 sources = $(shell find $(wildcard erl_src test test_install bench examples scripts) -name _build -prune -o -type f \( $(1) \) -print)
 ERLANG = rebar.config $(call sources,-name '*.[eh]rl' -o -name '*.app.src' -o -name '*.escript' -o -name rebar.config)
@@ -79,8 +79,10 @@ lint-erlang: setup-test tools
 test-rust: setup-build
 	cargo test --workspace --exclude lib_path_nif --exclude lib_path_stopwatch --locked
 
+# The second run takes the searches' code for processors without AVX2.
 test-erlang: setup-build
 	rebar3 eunit
+	LIB_PATH_NO_AVX2=1 rebar3 eunit --module path_property_tests
 
 test-install: setup-install tools
 	@$(WITH_TOOLS) erl -noshell -s install main
@@ -96,7 +98,7 @@ bench: tools stopwatch
 	@$(WITH_TOOLS) erl -noshell -s bench main
 
 soak: tools stopwatch
-	@$(WITH_TOOLS) erl -noshell -s soak main
+	@$(WITH_TOOLS) erl -noshell +sbwt none +sbwtdcpu none +sbwtdio none -s soak main
 
 stopwatch: setup-build
 	@cargo build --release --locked --quiet --package lib_path_stopwatch

@@ -11,7 +11,7 @@
 
 %% The bounds are compared as the original compares them, so they can be any term.
 -record(host, {
-          get :: fun((integer(), integer()) -> term()),
+          get :: getter(),
           min_x :: term(),
           max_x :: term(),
           min_z :: term(),
@@ -21,10 +21,18 @@
          }).
 
 %% What the module raised for cells that the search had not asked for. It counts only if the search comes to them.
--type failures() :: #{lib_path:cell() => {error | exit | throw, Reason :: term(), Stacktrace :: list()}}.
+-type failures() :: #{lib_path:cell() => failure()}.
+-type failure() :: {error | exit | throw, Reason :: term(), Stacktrace :: list()}.
+
+-type getter() :: fun((integer(), integer()) -> term()).
+
+%% A bit for each of four cells that is open; or if reading any raised, each by itself.
+-type row() :: 0..15 | [0 | 1 | failure()].
 
 %% The start's coordinates in the search: away from the edges of its block and of its page of scratch memory.
 -define(START, 9).
+
+-compile({inline, [read_cell/3]}).
 
 
 -spec astar_search(lib_path:map_id(), lib_path:cell(), lib_path:cell()) -> lib_path:result().
@@ -40,7 +48,7 @@ astar_search(MapId, Start, {GoalX, GoalZ} = Goal) ->
              goal_x = GoalX,
              goal_z = GoalZ
             },
-    case is_open(Host, GoalX, GoalZ) of
+    case read(Host, GoalX, GoalZ) =/= 1 of
         false -> [];
         true when Start =:= Goal -> {[Goal], 0};
         true -> search(Host, Start)
@@ -82,7 +90,7 @@ serve({needs, Job, X, Z}, _Host, {OriginX, OriginZ}, Failures)
     {Class, Reason, Stacktrace} = map_get({OriginX + X, OriginZ + Z}, Failures),
     erlang:raise(Class, Reason, Stacktrace);
 serve({needs, Job, X, Z}, Host, {OriginX, OriginZ} = Origin, Failures) ->
-    {Bits, AllFailures} = read_block(Host, OriginX + (X band -4), OriginZ + (Z band -4), 0, 0, Failures),
+    {Bits, AllFailures} = read_block(Host, OriginX + (X band -4), OriginZ + (Z band -4), Failures),
     serve(lib_path_nif:supply(Job, Bits), Host, Origin, AllFailures);
 serve({more, _, _} = Unfinished, Host, Origin, Failures) ->
     serve(lib_path_job:resume(Unfinished), Host, Origin, Failures);
@@ -91,25 +99,58 @@ serve(Result, _, _, _) ->
 
 
 %% Bit N is set if the block's Nth cell is open, and bit 16 + N if reading it raised.
--spec read_block(#host{}, integer(), integer(), 0..16, Bits :: integer(), failures()) -> {integer(), failures()}.
-read_block(_Host, _Left, _Top, 16, Bits, Failures) ->
-    {Bits, Failures};
-read_block(Host, Left, Top, N, Bits, Failures) ->
-    X = Left + (N band 3),
-    Z = Top + (N bsr 2),
-    try X =:= Host#host.goal_x andalso Z =:= Host#host.goal_z orelse is_open(Host, X, Z) of
-        true -> read_block(Host, Left, Top, N + 1, Bits bor (1 bsl N), Failures);
-        false -> read_block(Host, Left, Top, N + 1, Bits, Failures)
-    catch
-        Class:Reason:Stacktrace ->
-            Failure = {Class, Reason, Stacktrace},
-            read_block(Host, Left, Top, N + 1, Bits bor (1 bsl (16 + N)), Failures#{{X, Z} => Failure})
+-spec read_block(#host{}, integer(), integer(), failures()) -> {Bits :: integer(), failures()}.
+read_block(Host, Left, Top, Failures) ->
+    Get = getter(Host, Left, Top),
+    case [read_row(Get, Left, Top), read_row(Get, Left, Top + 1), read_row(Get, Left, Top + 2), read_row(Get, Left, Top + 3)] of
+        [A, B, C, D] when is_integer(A), is_integer(B), is_integer(C), is_integer(D) ->
+            {A + 16 * B + 256 * C + 4096 * D, Failures};
+        Rows ->
+            Cells = lists:zip(lists:seq(0, 15), lists:flatmap(fun row_cells/1, Rows)),
+            Failed = [ {{Left + N rem 4, Top + N div 4}, Failure} || {N, {_, _, _} = Failure} <- Cells ],
+            Bits = [ 1 bsl N || {N, 1} <- Cells ] ++ [ 1 bsl (16 + N) || {N, {_, _, _}} <- Cells ],
+            {lists:sum(Bits), maps:merge(Failures, maps:from_list(Failed))}
     end.
 
 
--spec is_open(#host{}, integer(), integer()) -> boolean().
-is_open(#host{min_x = MinX, max_x = MaxX, min_z = MinZ, max_z = MaxZ}, X, Z)
-  when X < MinX; X > MaxX; Z < MinZ; Z > MaxZ ->
-    false;
-is_open(#host{get = Get}, X, Z) ->
-    Get(X, Z) =/= 1.
+%% Most blocks need no check of their cells: they are within the bounds, and don't hold the goal, which has been read.
+-spec getter(#host{}, integer(), integer()) -> getter().
+getter(#host{min_x = MinX, max_x = MaxX, min_z = MinZ, max_z = MaxZ, goal_x = X, goal_z = Z} = Host, Left, Top)
+  when Left >= MinX, Left + 3 =< MaxX, Top >= MinZ, Top + 3 =< MaxZ, ((X - Left) bor (Z - Top)) band -4 =/= 0 ->
+    Host#host.get;
+getter(#host{goal_x = GoalX, goal_z = GoalZ} = Host, _Left, _Top) ->
+    fun(X, Z) when X =:= GoalX, Z =:= GoalZ -> 0;
+       (X, Z) -> read(Host, X, Z)
+    end.
+
+
+-spec read_row(getter(), integer(), integer()) -> row().
+read_row(Get, X, Z) ->
+    A = read_cell(Get, X, Z),
+    B = read_cell(Get, X + 1, Z),
+    C = read_cell(Get, X + 2, Z),
+    D = read_cell(Get, X + 3, Z),
+    case is_integer(A) andalso is_integer(B) andalso is_integer(C) andalso is_integer(D) of
+        true -> A + 2 * B + 4 * C + 8 * D;
+        false -> [A, B, C, D]
+    end.
+
+
+-spec row_cells(row()) -> [0 | 1 | failure()].
+row_cells(Bits) when is_integer(Bits) -> [ Bits bsr N band 1 || N <- [0, 1, 2, 3] ];
+row_cells(Cells) -> Cells.
+
+
+-spec read_cell(getter(), integer(), integer()) -> 0 | 1 | failure().
+read_cell(Get, X, Z) ->
+    try Get(X, Z) of
+        1 -> 0;
+        _ -> 1
+    catch
+        Class:Reason:Stacktrace -> {Class, Reason, Stacktrace}
+    end.
+
+
+-spec read(#host{}, integer(), integer()) -> term().
+read(#host{min_x = MinX, max_x = MaxX, min_z = MinZ, max_z = MaxZ}, X, Z) when X < MinX; X > MaxX; Z < MinZ; Z > MaxZ -> 1;
+read(#host{get = Get}, X, Z) -> Get(X, Z).

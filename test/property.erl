@@ -8,10 +8,7 @@
 
 %% An EUnit test that calls `Round()' `Count' times, with `rand' seeded by the round's number.
 rounds(Count, Round) ->
-    Factor = case test_support:setting("ROUNDS") of
-                 none -> 1;
-                 Text -> list_to_integer(Text)
-             end,
+    Factor = test_support:positive_setting("ROUNDS", 1),
     {name, Name} = erlang:fun_info(Round, name),
     Test = fun() -> lists:foreach(fun(Seed) -> run(Round, Seed) end, lists:seq(1, Count * Factor)) end,
     {timeout, 120 * Factor, {spawn, {atom_to_list(Name), Test}}}.

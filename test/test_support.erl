@@ -2,7 +2,7 @@
 -module(test_support).
 
 -export([with_env/3, with_tmp_dir/1, in_process/1, wait_until/1]).
--export([run/3, erl/2, project_file/1, setting/1, fail/2]).
+-export([run/3, erl/2, project_file/1, setting/1, positive_setting/2, fail/2]).
 
 
 %% Runs `Fun' with one key of lib_path's application environment set.
@@ -75,6 +75,14 @@ setting(Name) ->
     case os:getenv(Name, "") of
         "" -> none;
         Value -> Value
+    end.
+
+
+positive_setting(Name, Default) ->
+    case setting(Name) =:= none orelse string:to_integer(setting(Name)) of
+        true -> Default;
+        {Count, ""} when Count > 0 -> Count;
+        _ -> fail("~ts takes a positive integer, not ~ts", [Name, setting(Name)])
     end.
 
 

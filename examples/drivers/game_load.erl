@@ -18,7 +18,7 @@
 
 main() ->
     ok = io:setopts([{encoding, unicode}]),
-    Monsters = monsters(test_support:setting("MONSTERS")),
+    Monsters = test_support:positive_setting("MONSTERS", 50000),
     Pathfinders = [{"lib_path", ours()} | [ {"The original", original:compile_as(lib_path, File)}
                                             || File <- [test_support:setting("ORIGINAL")], File =/= none ]],
     {ok, _} = application:ensure_all_started(game),
@@ -30,15 +30,6 @@ main() ->
                [?SCENES, ?MAPS, erlang:system_info(schedulers_online), erlang:system_info(otp_release)]),
     [ report(Name, search(Beam, Worlds, [trial(Beam, Worlds, Monsters, ?FIRST_MS)])) || {Name, Beam} <- Pathfinders ],
     halt().
-
-
-monsters(none) ->
-    50000;
-monsters(Text) ->
-    case string:to_integer(Text) of
-        {Count, ""} when Count > 0 -> Count;
-        _ -> test_support:fail("MONSTERS takes a positive integer, not ~ts", [Text])
-    end.
 
 
 ours() ->

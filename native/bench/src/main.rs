@@ -26,7 +26,8 @@ const TABLES: [(&str, Table); 5] = [
 ];
 
 /// Run only by name: ours with no peer, for a profiler and for the Erlang benchmark.
-const ALONE: [(&str, Table); 4] = [
+const ALONE: [(&str, Table); 5] = [
+    ("queries", tables::queries),
     ("prepared", prepared::alone),
     ("prepared-costs", prepared::alone_with_costs),
     ("alone", tables::alone),

@@ -8,6 +8,7 @@ const PATIENCE: Duration = Duration::from_millis(400);
 pub struct Timed<T> {
     /// The mean over the inputs, each at its best, so that an interruption spoils no round.
     pub micros: f64,
+    pub each: Vec<Duration>,
     pub results: Vec<T>,
 }
 
@@ -26,7 +27,7 @@ pub fn timed<I, T>(inputs: &[I], mut work: impl FnMut(&I) -> T) -> Timed<T> {
             results.push(result);
         }
     }
-    Timed { micros: best.iter().sum::<Duration>().as_secs_f64() * 1e6 / inputs.len() as f64, results }
+    Timed { micros: best.iter().sum::<Duration>().as_secs_f64() * 1e6 / inputs.len() as f64, each: best, results }
 }
 
 /// About three digits.

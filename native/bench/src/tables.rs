@@ -7,7 +7,7 @@ use lib_path_core::meter::{Meter, complete};
 use lib_path_core::path::Format;
 use lib_path_core::view::Walker;
 
-use crate::level::Level;
+use crate::level::{Level, Scenario};
 use crate::prepared::{INDEX, describe};
 use crate::report::{Timed, figure, heading, means, row, timed};
 use crate::{ours, peers};
@@ -89,14 +89,13 @@ pub fn always(levels: &[Level]) {
     means("Prepared", &prepared);
 }
 
-/// On the largest map and on ten mirrored copies of it.
+/// Each of the two smaller game maps, or else the first map, beside ten mirrored copies of it.
 pub fn scaling(levels: &[Level]) {
-    let Some(level) = levels.iter().max_by_key(|level| level.costs.iter().filter(|&&cost| cost > 0).count()) else {
-        return;
-    };
-    let title = format!("Ten times the cells: {} and ten copies of it", level.name);
-    heading(&title, &["Cells", "Load, ms", "Grid, KiB", "Search, µs", "Field, ms", "Field, KiB"]);
-    for level in [level.clone(), level.repeated(5, 2)] {
+    let chosen: Vec<_> = levels.iter().filter(|level| ["den520d", "AR0011SR"].contains(&&*level.name)).collect();
+    let columns = ["Map", "Cells", "Load, ms", "Grid, KiB", "Search, µs", "Field, ms", "Field, KiB"];
+    heading("Ten times the cells", &[&columns[..], &INDEX, &["Prepared search, µs"]].concat());
+    let chosen = if chosen.is_empty() { levels.iter().take(1).collect() } else { chosen };
+    for level in chosen.into_iter().flat_map(|level| [level.clone(), level.repeated(5, 2)]) {
         let mut loads = timed(&[()], |()| ours::load(&level, Diagonal::NoCornerCutting));
         let map = loads.results.remove(0);
         let (x, z) = level.scenarios[level.scenarios.len() - 1].to;
@@ -108,9 +107,28 @@ pub fn scaling(levels: &[Level]) {
         let search = time_ours(&level, &map, Format::Turns).micros;
         let kib = |bytes: usize| bytes as f64 / 1024.0;
         let figures = [loads.micros / 1e3, kib(map.grid.bytes()), search, fields.micros / 1e3, kib(field_bytes)];
-        row(&level.costs.len().to_string(), figures.map(figure));
+        let index = ours::prepare(&map);
+        let quick = figure(time_ours(&level, &index.map, Format::Turns).micros);
+        row(
+            &level.name,
+            [level.costs.len().to_string()]
+                .into_iter()
+                .chain(figures.map(figure))
+                .chain(describe(&index))
+                .chain([quick]),
+        );
     }
     println!();
+}
+
+/// A line for each query: its µs, and then its two ends.
+pub fn queries(levels: &[Level]) {
+    for level in levels {
+        let run = time_ours(level, &ours::load(level, Diagonal::NoCornerCutting), Format::Turns);
+        for (&Scenario { from, to, .. }, time) in level.scenarios.iter().zip(run.each) {
+            println!("{:.3} {} {} {} {}", time.as_secs_f64() * 1e6, from.0, from.1, to.0, to.1);
+        }
+    }
 }
 
 pub fn alone(levels: &[Level]) {

@@ -7,7 +7,7 @@ pub(crate) use line::Line;
 pub use line::{Collision, Point};
 pub(crate) use nearest::{Aim, Nearest, widening_squares};
 
-use crate::grid::{Cell, Grid, Pos};
+use crate::grid::{Cell, Grid, Pos, Rect};
 use crate::meter::{Meter, Stop};
 use crate::view::{Tiles, View, Walker};
 
@@ -17,6 +17,11 @@ pub(crate) const CELLS_PER_UNIT: usize = 16;
 /// Whether no wall lies between the cells of the two points.
 pub async fn line_of_sight(grid: &Grid, from: Point, to: Point, meter: &mut Meter) -> bool {
     const STRETCH: usize = 1024;
+    let ends = [from, to].map(|point| grid.layout().approach(point.cell()));
+    if ends[0].steps_to(ends[1]) < 64 && grid.is_all_open(Rect::spanning(ends[0], ends[1])) {
+        meter.charge(1);
+        return true;
+    }
     let mut line = Line::new(grid, from, to);
     loop {
         let cells = line.crossings_left().min(STRETCH);

@@ -1,0 +1,109 @@
+%% `make soak': runs every kind of work at once, kills workers at random, and checks each answer. It prints Markdown, and
+%% fails on a wrong answer or a leak. Times and resident memory are only reported.
+-module(soak).
+
+-export([main/0]).
+
+-define(WORKERS_A_KIND, 2).
+-define(KILL_EVERY_MS,  20).
+-define(SAMPLES,        40).
+
+
+main() ->
+    ok = io:setopts([{encoding, unicode}]),
+    process_flag(trap_exit, true),
+    process_flag(priority, high),
+    Seconds = test_support:positive_setting("SOAK_SECONDS", 120),
+    test_map:seed(1),
+    soak_work:set_up(),
+    Before = held(),
+    Kinds = maps:from_list([ {Kind, counters:new(1, [])} || Kind <- soak_work:kinds() ]),
+    stopwatch:start(),
+    Workers = maps:from_list([ start(Kind) || Kind <- maps:to_list(Kinds), _ <- lists:seq(1, ?WORKERS_A_KIND) ]),
+    Period = fun(_, {Running, Kills}) ->
+                     After = run_until(now_ms() + Seconds * 1000 div ?SAMPLES, Running, Kills),
+                     {test_load:process_bytes("VmRSS"), After}
+             end,
+    {Resident, {Last, Kills}} = lists:mapfoldl(Period, {Workers, 0}, lists:seq(1, ?SAMPLES)),
+    Holds = stopwatch:take(),
+    lists:foreach(fun kill/1, maps:keys(Last)),
+    await_release(Before, 100),
+    Rounds = [ [Kind, counters:get(Counter, 1)] || {Kind, Counter} <- maps:to_list(Kinds) ],
+    [ test_support:fail("no round of ~ts ended", [Kind]) || [Kind, 0] <- Rounds ],
+    bench:heading(io_lib:format("A soak of ~b s", [Seconds])),
+    bench:table(["Work", "Rounds checked"], Rounds),
+    bench:note("~ts workers were killed. No answer was wrong, no reply was lost or doubled, and nothing was left behind.",
+               [bench:figure(Kills)]),
+    report_memory(Resident),
+    report_holds(Holds),
+    halt().
+
+
+start({Kind, Counter}) ->
+    Seed = rand:uniform(1 bsl 32),
+    Loop = fun Loop() ->
+                   soak_work:round(Kind),
+                   counters:add(Counter, 1, 1),
+                   Loop()
+           end,
+    {spawn_link(fun() -> test_map:seed(Seed), Loop() end), {Kind, Counter}}.
+
+
+run_until(Deadline, Workers, Kills) ->
+    receive
+        {'EXIT', Pid, Reason} -> failed(Pid, Reason)
+    after
+        ?KILL_EVERY_MS ->
+            Victim = test_map:pick(maps:keys(Workers)),
+            kill(Victim),
+            {Kind, Others} = maps:take(Victim, Workers),
+            {Pid, Kind} = start(Kind),
+            case now_ms() < Deadline of
+                true -> run_until(Deadline, Others#{Pid => Kind}, Kills + 1);
+                false -> {Others#{Pid => Kind}, Kills + 1}
+            end
+    end.
+
+
+kill(Pid) ->
+    exit(Pid, kill),
+    receive {'EXIT', Pid, Reason} -> Reason =:= killed orelse failed(Pid, Reason) end.
+
+
+failed(Pid, Reason) -> test_support:fail("~p failed in the soak: ~P", [Pid, Reason, 40]).
+
+
+held() ->
+    test_load:collect_garbage(),
+    {maps:with([maps, grids, fields, jobs, scratch_bytes], lib_path:stats()),
+     maps:with([queued, running], lib_path_pool:stats(soak_work:pool()))}.
+
+
+await_release(Before, Tries) ->
+    soak_work:reload(),
+    case held() of
+        Before -> ok;
+        After when Tries =:= 0 -> test_support:fail("the soak began with ~p and ended with ~p", [Before, After]);
+        _ -> timer:sleep(100), await_release(Before, Tries - 1)
+    end.
+
+
+%% The first quarter is the warm-up.
+report_memory(Samples) ->
+    Quarter = length(Samples) div 4,
+    Median = fun(N) -> lists:nth(Quarter div 2 + 1, lists:sort(lists:sublist(Samples, N * Quarter + 1, Quarter))) end,
+    [Second, _, Last] = Medians = lists:map(Median, [1, 2, 3]),
+    bench:note("Resident memory, median of each quarter after the first: ~ts MiB. That is a change of ~.1f%.",
+               [lists:join(", ", [ bench:figure(Bytes / (1 bsl 20)) || Bytes <- Medians ]), 100 * (Last / Second - 1)]).
+
+
+report_holds(Holds) ->
+    Normal = [ Hold || {{normal, Function}, Hold} <- maps:to_list(Holds), Function =/= between_processes ],
+    Total = fun(Key) -> bench:figure(lists:sum([ map_get(Key, Hold) || Hold <- Normal ])) end,
+    {Micros, Function} = stopwatch:longest(normal, Holds),
+    bench:note("Of ~ts native calls on normal schedulers, ~ts took over 1 ms of thread CPU time. The longest was ~ts, at "
+               "~ts µs.",
+               [Total(count), Total(over_1_ms), Function, bench:figure(Micros)]).
+
+
+now_ms() -> erlang:monotonic_time(millisecond).

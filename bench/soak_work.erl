@@ -1,0 +1,153 @@
+%% The soak's kinds of work. A round raises if an answer is not that of the Erlang oracles.
+-module(soak_work).
+
+-export([set_up/0, reload/0, pool/0, kinds/0, round/1]).
+
+-compile({no_auto_import, [round/1]}).
+
+-import(test_map, [between/2, pick/1]).
+
+-define(SIDE, 200).
+-define(FROM, {0, 0}).
+
+%% Two doors in one wall. Every edit opens one as it shuts the other.
+-define(DOORS,  [{100, 20}, {100, 180}]).
+-define(BEYOND, {199, 0}).
+
+
+kinds() -> [drop_in, reload, search, field, snapshot, doors, through_doors, prepare, instance, pool].
+
+
+pool() -> soak_pool.
+
+
+set_up() ->
+    {ok, _} = lib_path_pool:start_link(#{name => pool(), workers => 2, max_queue => 30}),
+    put_shared(town, town()),
+    put_shared(marsh, marsh()),
+    put_shared(gate, gate()),
+    reload().
+
+
+reload() -> test_map:load(town, element(1, shared(town))).
+
+
+town() ->
+    Map = test_map:random(?SIDE, ?SIDE, 0.25),
+    map:use(Map),
+    Queries = [ test_map:random_query(Map) || _ <- lists:seq(1, 60) ],
+    {Map, [ {Query, astar(reference_search, Query)} || Query <- Queries ]}.
+
+
+marsh() ->
+    Grounds = [wall, pit, floor, floor, floor, {cost, 0.5}, {cost, 4}],
+    Scattered = [ {Cell, pick(Grounds)} || Cell <- world:area(everywhere()) ],
+    World = world(Scattered ++ [{{rect, ?FROM, {9, 9}}, floor}]),
+    Grid = world:grid(World),
+    ok = lib_path:load_map(marsh, {grid, Grid}),
+    {Grid, list_to_tuple(maps:to_list(costs(World)))}.
+
+
+gate() ->
+    Shut = world([{everywhere(), floor}, {{rect, {100, 0}, {100, ?SIDE - 1}}, wall}]),
+    [World | _] = Worlds = [ world:set(Shut, [{Door, floor}]) || Door <- ?DOORS ],
+    {world:grid(World), [ map_get(?BEYOND, costs(Each)) || Each <- Worlds ]}.
+
+
+everywhere() -> {rect, ?FROM, {?SIDE - 1, ?SIDE - 1}}.
+
+
+world(Changes) ->
+    Bounds = {?FROM, {?SIDE - 1, ?SIDE - 1}},
+    world:set(#{bounds => Bounds, terrain => #{}, diagonal => no_squeezing, diagonal_cost => 1.5}, Changes).
+
+
+costs(World) -> path_oracle:reached(path_oracle:survey(World, #{}, ?FROM)).
+
+
+%% While the map is unloaded, the host's module serves the same cells.
+round(drop_in) ->
+    {Map, Answers} = shared(town),
+    map:use(Map),
+    {Query, Answer} = pick(Answers),
+    Answer = astar(lib_path, Query);
+round(reload) ->
+    ok = lib_path:unload_map(town),
+    timer:sleep(2),
+    reload(),
+    timer:sleep(5);
+round(search) ->
+    {Grid, Goal, Cost} = marsh_query(),
+    check(Goal, [Cost], lib_path_search:path(Grid, ?FROM, Goal, #{format => pick([cells, turns, smooth])}));
+round(field) ->
+    {Grid, Goal, Cost} = marsh_query(),
+    {ok, Found} = lib_path_field:cost(lib_path_field:new(Grid, [Goal]), ?FROM),
+    true = property:same_cost(Found, Cost);
+round(snapshot) ->
+    {Grid, Goal, Cost} = marsh_query(),
+    {ok, Again} = lib_path_grid:new({snapshot, lib_path_grid:snapshot(Grid)}),
+    check(Goal, [Cost], lib_path_search:path(Again, ?FROM, Goal));
+round(doors) ->
+    ok = lib_path_grid:set(element(1, shared(gate)), lists:zip(?DOORS, pick([[floor, wall], [wall, floor]]))),
+    timer:sleep(between(0, 3));
+round(through_doors) ->
+    {Grid, Costs} = shared(gate),
+    check(?BEYOND, Costs, lib_path_search:path(Grid, ?FROM, ?BEYOND));
+round(prepare) ->
+    {Grid, Costs} = shared(gate),
+    Copy = lib_path_grid:copy(Grid),
+    ok = lib_path_grid:prepare(Copy),
+    check(?BEYOND, Costs, lib_path_search:path(Copy, ?FROM, ?BEYOND)),
+    true = lists:member(lib_path_grid:prepare(Grid), [ok, {error, kept_changing}]);
+round(instance) ->
+    Copy = lib_path_grid:copy(element(1, shared(gate))),
+    ok = lib_path:load_map(self(), {grid, Copy}, #{owner => self()}),
+    {[_ | _], _} = lib_path:astar_search(self(), 0, 0, 199, 0),
+    ok = lib_path_grid:set(Copy, [ {Door, wall} || Door <- ?DOORS ]),
+    [] = lib_path:astar_search(self(), 0, 0, 199, 0);
+round(pool) ->
+    Requests = [ request() || _ <- lists:seq(1, between(1, 25)) ],
+    {Withdrawn, Awaited} = lists:partition(fun(_) -> rand:uniform() < 0.2 end, Requests),
+    [ ok = lib_path_pool:cancel(pool(), Ref) || {Ref, _, _} <- Withdrawn ],
+    lists:foreach(fun await/1, Awaited),
+    {messages, []} = process_info(self(), messages).
+
+
+request() ->
+    {Grid, Goal, Cost} = marsh_query(),
+    Options = #{priority => pick([high, normal]), timeout => pick([1, infinity, infinity])},
+    {lib_path_pool:request(pool(), pick([Grid, {map, marsh}]), ?FROM, Goal, Options), Goal, Cost}.
+
+
+await({Ref, Goal, Cost}) ->
+    receive
+        {lib_path, Ref, {error, Why}} when Why =:= overloaded; Why =:= timeout -> ok;
+        {lib_path, Ref, Reply} -> check(Goal, [Cost], Reply)
+    after
+        %% A worker seldom lives long, so a reply that is lost must be noticed by what the pool says.
+        50 ->
+            #{queued := Queued, running := Running} = lib_path_pool:stats(pool()),
+            {messages, Messages} = process_info(self(), messages),
+            property:holds(Queued + Running > 0 orelse lists:keymember(Ref, 2, Messages), lost_reply),
+            await({Ref, Goal, Cost})
+    end.
+
+
+marsh_query() ->
+    {Grid, Costs} = shared(marsh),
+    {Goal, Cost} = element(rand:uniform(tuple_size(Costs)), Costs),
+    {Grid, Goal, Cost}.
+
+
+check(Goal, Costs, {ok, [?FROM | _] = Path, Cost}) ->
+    Goal = lists:last(Path),
+    property:holds(lists:any(fun(Right) -> property:same_cost(Cost, Right) end, Costs), {wrong_cost, Goal, Cost}).
+
+
+astar(Module, {{X0, Z0}, {X1, Z1}}) -> Module:astar_search(town, X0, Z0, X1, Z1).
+
+
+put_shared(Name, Value) -> persistent_term:put({?MODULE, Name}, Value).
+
+
+shared(Name) -> persistent_term:get({?MODULE, Name}).

@@ -1,0 +1,102 @@
+%% What the library does to the VM around it, on the maps and arguments that ask the most.
+-module(topic_safety).
+
+-export([run/0]).
+
+%% How long a call runs before its caller is killed.
+-define(PATIENCE_MS, 150).
+-define(MIB,         (1 bsl 20)).
+
+
+run() ->
+    bench:heading("The longest holds on a scheduler"),
+    Rows = [ in_new_vm(fun() -> holds(Map) end) || Map <- bench_worst:maps() ++ [huge_terms] ],
+    bench:table(["Map", "Normal scheduler, µs", "In", "Between processes, µs", "Stop after a kill, ms", "In"], Rows),
+    bench:note("Each map has about 2^26 cells and takes every kind of call, whose caller is killed after ~b ms. Holds are "
+               "thread CPU time, each the lesser of two runs. Between processes is where destructors run.",
+               [?PATIENCE_MS]),
+    bench:heading("Cancelling, and other processes' collections"),
+    bench:table(["", "Median, ms", "Longest, ms"], in_new_vm(fun waits/0)),
+    bench:heading("Memory"),
+    bench:table(["Map", "Cells", "Bytes", "Bytes a cell"], lists:map(fun memory/1, bench_maps:all())),
+    bench:table(["A search of 16 million cells", "Resident MiB"], in_new_vm(fun scratch/0)).
+
+
+in_new_vm(Fun) -> test_vm:run(Fun, stopwatch:vm_flags()).
+
+
+holds(huge_terms) -> holds(huge_terms, bench_worst:calls_with_huge_terms());
+holds(Map) -> holds(Map, bench_worst:calls(bench_worst:grid(Map))).
+
+
+holds(Map, Calls) ->
+    stopwatch:start(),
+    Runs = [ {Name, lists:zipwith(fun erlang:min/2, observe(Call), observe(Call))} || {Name, Call} <- Calls ],
+    Worst = fun(N) -> lists:max([ {lists:nth(N, Figures), Name} || {Name, Figures} <- Runs ]) end,
+    [{Normal, NormalIn}, {Between, _}, {Stop, StopIn}] = lists:map(Worst, [1, 2, 3]),
+    [Map, Normal, NormalIn, Between, Stop, StopIn].
+
+
+observe(Call) ->
+    _ = stopwatch:take(),
+    {Pid, Monitor} = spawn_monitor(fun() -> try Call() catch error:system_limit -> ok end end),
+    Stop = receive
+               {'DOWN', Monitor, process, Pid, Reason} -> normal = Reason, 0.0
+           after
+               ?PATIENCE_MS ->
+                   milliseconds(fun() -> exit(Pid, kill), await_no_jobs() end)
+           end,
+    timer:sleep(20),
+    Holds = stopwatch:take(),
+    [ element(1, stopwatch:longest(Kind, Holds)) || Kind <- [normal, between_processes] ] ++ [Stop].
+
+
+await_no_jobs() -> map_get(jobs, lib_path:stats()) =:= 0 orelse begin erlang:yield(), await_no_jobs() end.
+
+
+waits() ->
+    {Grid, From, Goal} = test_load:slow_query(),
+    {ok, Pool} = lib_path_pool:start_link(#{}),
+    Cancel = fun() ->
+                     Ref = lib_path_pool:request(Pool, Grid, From, Goal, #{}),
+                     timer:sleep(10 + rand:uniform(50)),
+                     milliseconds(fun() -> lib_path_pool:cancel(Pool, Ref), await_no_jobs() end)
+             end,
+    Search = fun Search() -> lib_path_search:path(Grid, From, Goal, #{budget => 2000000}), Search() end,
+    Schedulers = erlang:system_info(dirty_cpu_schedulers_online),
+    [spread("From a cancel until the search is freed", Cancel) | [ collections(N * Schedulers, Search) || N <- [0, 1, 4, 32] ]].
+
+
+%% A heap this large is collected on a dirty scheduler.
+collections(Searches, Search) ->
+    Searchers = [ spawn(Search) || _ <- lists:seq(1, Searches) ],
+    Measure = fun() ->
+                      put(ballast, lists:seq(1, 100000)),
+                      Collect = fun() -> timer:sleep(5), milliseconds(fun erlang:garbage_collect/0) end,
+                      spread(io_lib:format("Collecting a 1.6 MB heap beside ~b long searches", [Searches]), Collect)
+              end,
+    try test_support:in_process(Measure) after [ exit(Pid, kill) || Pid <- Searchers ] end.
+
+
+spread(Label, Measure) ->
+    Times = lists:sort([ Measure() || _ <- lists:seq(1, 100) ]),
+    [Label, lists:nth(50, Times), lists:last(Times)].
+
+
+milliseconds(Fun) -> element(1, timer:tc(Fun)) / 1000.
+
+
+memory(#{name := Name, width := Width, height := Height} = Map) ->
+    #{bytes := Bytes} = lib_path_grid:info(test_map:grid(Map)),
+    [Name, Width * Height, Bytes, Bytes / (Width * Height)].
+
+
+scratch() ->
+    {Grid, From, Goal} = test_load:slow_query(),
+    Resident = fun() -> test_load:collect_garbage(), timer:sleep(500), test_load:process_bytes("VmRSS") / ?MIB end,
+    Before = Resident(),
+    {ok, _, _} = lib_path_search:path(Grid, From, Goal, #{format => turns}),
+    Rows = [["Before", Before], ["At the peak", test_load:process_bytes("VmHWM") / ?MIB], ["After", Resident()]],
+    %% Keeps the grid alive until here.
+    #{} = lib_path_grid:info(Grid),
+    Rows.
