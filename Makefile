@@ -98,7 +98,7 @@ bench: tools stopwatch
 	@$(WITH_TOOLS) erl -noshell -s bench main
 
 soak: tools stopwatch
-	@$(WITH_TOOLS) erl -noshell +sbwt none +sbwtdcpu none +sbwtdio none -s soak main
+	@$(WITH_TOOLS) erl -noshell -s soak main
 
 stopwatch: setup-build
 	@cargo build --release --locked --quiet --package lib_path_stopwatch

@@ -98,7 +98,7 @@ report_memory(Samples) ->
 
 
 report_holds(Holds) ->
-    Normal = [ Hold || {{normal, Function}, Hold} <- maps:to_list(Holds), Function =/= between_processes ],
+    Normal = [ Hold || {{normal, _}, Hold} <- maps:to_list(Holds) ],
     Total = fun(Key) -> bench:figure(lists:sum([ map_get(Key, Hold) || Hold <- Normal ])) end,
     {Micros, Function} = stopwatch:longest(normal, Holds),
     bench:note("Of ~ts native calls on normal schedulers, ~ts took over 1 ms of thread CPU time. The longest was ~ts, at "

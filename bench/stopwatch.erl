@@ -1,7 +1,7 @@
 %% How long lib_path's native calls hold a scheduler, in thread CPU time. The tracer is in native/stopwatch.
 -module(stopwatch).
 
--export([vm_flags/0, start/0, take/0, longest/2]).
+-export([start/0, take/0, longest/2]).
 -export([enabled/3, trace/5]).
 
 -on_load(load/0).
@@ -13,10 +13,6 @@ load() ->
     erlang:load_nif(filename:join([os:getenv("CARGO_TARGET_DIR", "target"), "release", "liblib_path_stopwatch"]), 0).
 
 
-%% An idle scheduler must not spin, or that would count as time between processes.
-vm_flags() -> ["+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none"].
-
-
 %% Times every process from now on. A collection ends a hold, since it is the VM's work and not the call's.
 start() ->
     {module, _} = code:ensure_loaded(lib_path_nif),
@@ -25,20 +21,14 @@ start() ->
     ok.
 
 
-%% The holds since the last call: #{{normal | dirty, Function} => #{count, over_1_ms, longest_us}}. The function
-%% `between_processes' is all that a scheduler does with no process, which includes the destructors of resources.
+%% The holds since the last call: #{{normal | dirty, Function} => #{count, over_1_ms, longest_us}}.
 take() -> ?STUB.
 
 
-%% `{Microseconds, Function}' of the longest hold by a call on a `normal' or a `dirty' scheduler, or `between_processes'.
+%% `{Microseconds, Function}' of the longest hold on a `normal' or a `dirty' scheduler.
 longest(Kind, Holds) ->
     lists:max([{0, none} | [ {Micros, Function}
-                             || {{_, Function} = Holder, #{longest_us := Micros}} <- maps:to_list(Holds),
-                                kind(Holder) =:= Kind ]]).
-
-
-kind({normal, between_processes}) -> between_processes;
-kind({Scheduler, _}) -> Scheduler.
+                             || {{Scheduler, Function}, #{longest_us := Micros}} <- maps:to_list(Holds), Scheduler =:= Kind ]]).
 
 
 enabled(_Event, _State, _Process) -> ?STUB.

@@ -10,48 +10,59 @@
 
 run() ->
     bench:heading("The longest holds on a scheduler"),
-    Rows = [ in_new_vm(fun() -> holds(Map) end) || Map <- bench_worst:maps() ++ [huge_terms] ],
-    bench:table(["Map", "Normal scheduler, µs", "In", "Between processes, µs", "Stop after a kill, ms", "In"], Rows),
+    Rows = [ test_vm:run(fun() -> holds(Map) end) || Map <- bench_worst:maps() ++ [huge_terms] ],
+    bench:table(["Map", "Longest hold, µs", "In", "Slowest stop after a kill, ms", "In"], Rows),
     bench:note("Each map has about 2^26 cells and takes every kind of call, whose caller is killed after ~b ms. Holds are "
-               "thread CPU time, each the lesser of two runs. Between processes is where destructors run.",
+               "of a normal scheduler, in thread CPU time. Each call's figure is the lesser of two runs.",
                [?PATIENCE_MS]),
     bench:heading("Cancelling, and other processes' collections"),
-    bench:table(["", "Median, ms", "Longest, ms"], in_new_vm(fun waits/0)),
+    bench:table(["", "Median, ms", "Longest, ms"], test_vm:run(fun waits/0)),
     bench:heading("Memory"),
     bench:table(["Map", "Cells", "Bytes", "Bytes a cell"], lists:map(fun memory/1, bench_maps:all())),
-    bench:table(["A search of 16 million cells", "Resident MiB"], in_new_vm(fun scratch/0)).
-
-
-in_new_vm(Fun) -> test_vm:run(Fun, stopwatch:vm_flags()).
+    bench:table(["A search of 16 million cells", "Resident MiB"], test_vm:run(fun scratch/0)).
 
 
 holds(huge_terms) -> holds(huge_terms, bench_worst:calls_with_huge_terms());
 holds(Map) -> holds(Map, bench_worst:calls(bench_worst:grid(Map))).
 
 
+%% Stops are timed before tracing begins: the VM now and then frees a traced process late.
 holds(Map, Calls) ->
+    {Stop, StopIn} = worst(fun(Call) -> run_a_while(Call, fun await_no_jobs/0) end, Calls),
     stopwatch:start(),
-    Runs = [ {Name, lists:zipwith(fun erlang:min/2, observe(Call), observe(Call))} || {Name, Call} <- Calls ],
-    Worst = fun(N) -> lists:max([ {lists:nth(N, Figures), Name} || {Name, Figures} <- Runs ]) end,
-    [{Normal, NormalIn}, {Between, _}, {Stop, StopIn}] = lists:map(Worst, [1, 2, 3]),
-    [Map, Normal, NormalIn, Between, Stop, StopIn].
-
-
-observe(Call) ->
-    _ = stopwatch:take(),
-    {Pid, Monitor} = spawn_monitor(fun() -> try Call() catch error:system_limit -> ok end end),
-    Stop = receive
-               {'DOWN', Monitor, process, Pid, Reason} -> normal = Reason, 0.0
-           after
-               ?PATIENCE_MS ->
-                   milliseconds(fun() -> exit(Pid, kill), await_no_jobs() end)
+    Hold = fun(Call) ->
+                   _ = stopwatch:take(),
+                   run_a_while(Call, fun() -> timer:sleep(20) end),
+                   element(1, stopwatch:longest(normal, stopwatch:take()))
            end,
-    timer:sleep(20),
-    Holds = stopwatch:take(),
-    [ element(1, stopwatch:longest(Kind, Holds)) || Kind <- [normal, between_processes] ] ++ [Stop].
+    {Longest, LongestIn} = worst(Hold, Calls),
+    [Map, Longest, LongestIn, Stop, StopIn].
 
 
-await_no_jobs() -> map_get(jobs, lib_path:stats()) =:= 0 orelse begin erlang:yield(), await_no_jobs() end.
+worst(Measure, Calls) -> lists:max([ {min(Measure(Call), Measure(Call)), Name} || {Name, Call} <- Calls ]).
+
+
+%% The milliseconds from killing the caller until `Await()' returns, or 0 if the call ends by itself.
+run_a_while(Call, Await) ->
+    {Pid, Monitor} = spawn_monitor(fun() -> try Call() catch error:system_limit -> ok end end),
+    receive
+        {'DOWN', Monitor, process, Pid, Reason} -> normal = Reason, 0.0
+    after
+        ?PATIENCE_MS ->
+            milliseconds(fun() -> exit(Pid, kill), Await() end)
+    end.
+
+
+%% It spins, since a timer would add a millisecond.
+await_no_jobs() -> await_no_jobs(erlang:monotonic_time(second) + 5).
+
+
+await_no_jobs(Deadline) ->
+    case {lib_path:stats(), erlang:monotonic_time(second) < Deadline} of
+        {#{jobs := 0}, _} -> ok;
+        {_, true} -> erlang:yield(), await_no_jobs(Deadline);
+        {Stats, false} -> error({a_job_was_never_freed, Stats})
+    end.
 
 
 waits() ->

@@ -13,6 +13,7 @@ path_test_() ->
      property:rounds(25, fun huge_walkers/0),
      property:rounds(2, fun large_open_maps/0),
      property:rounds(1, fun options_on_a_large_map/0),
+     property:rounds(3, fun scrub/0),
      property:rounds(30, fun unlimited_sight/0),
      property:rounds(150, fun drop_in_under_other_rules/0)].
 
@@ -48,6 +49,11 @@ options_on_a_large_map() ->
     searches(World, random_world:walker(World, [1, 2]), 25, any_query(World)).
 
 
+scrub() ->
+    World = random_world:scrub(),
+    searches(World, random_world:walker(World, [1]), 40, any_query(World)).
+
+
 unlimited_sight() ->
     World = random_world:any(),
     Range = pick([40, 1.0e300, 1 bsl 1100]),
@@ -56,9 +62,14 @@ unlimited_sight() ->
 
 
 searches(World, Walker, Count, Query) ->
-    Grid = world:grid(World),
+    Grid = sometimes_prepared(world:grid(World)),
     Survey = path_oracle:survey(World, Walker, start(World, Walker)),
     [ path_oracle:check(Grid, Survey, Goal, Options) || _ <- lists:seq(1, Count), {Goal, Options} <- [Query(Survey)] ].
+
+
+sometimes_prepared(Grid) ->
+    rand:uniform(3) =:= 1 andalso ?assertEqual(ok, lib_path_grid:prepare(Grid)),
+    Grid.
 
 
 %% Sometimes a cell to avoid, which is then exempt.
@@ -103,7 +114,7 @@ options(World, Survey) ->
 %% astar_search/5 keeps its shape and its treatment of start and goal on any grid.
 drop_in_under_other_rules() ->
     World = random_world:any(),
-    ok = lib_path:load_map(?MODULE, {grid, world:grid(World)}, #{owner => self()}),
+    ok = lib_path:load_map(?MODULE, {grid, sometimes_prepared(world:grid(World))}, #{owner => self()}),
     {X, Z} = From = pick([start(World, #{}), random_world:odd_cell(World)]),
     Survey = path_oracle:survey(World, #{}, From),
     Costs = maps:with(maps:keys(walk_oracle:footing(World, #{}, none)), path_oracle:reached(Survey)),

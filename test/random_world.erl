@@ -2,7 +2,7 @@
 %% straddles the seams of the grid's 64×64 tiles: that reaches the seams at the price of a small map.
 -module(random_world).
 
--export([small/0, rooms/0, long/0, roomy/0, large/0, any/0]).
+-export([small/0, rooms/0, long/0, roomy/0, large/0, scrub/0, any/0]).
 -export([cell/1, odd_cell/1, cell_near/2, one_of/2, rect/2, terrain/0, walker/2]).
 
 -import(test_map, [between/2, pick/1]).
@@ -34,6 +34,10 @@ roomy() -> built_on(floored(between(30, 75), between(30, 75)), between(0, 4), 5)
 
 %% Open enough for long diagonal scans.
 large() -> built_on(floored(between(262, 290), between(262, 290)), between(4, 30), pick([3, 40, 150])).
+
+
+%% Long ways among small obstacles, which have a search of their own.
+scrub() -> scattered(floored(between(190, 260), between(64, 90)), 0.15).
 
 
 floored(Width, Height) ->

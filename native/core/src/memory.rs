@@ -3,8 +3,9 @@
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
+use std::time::Duration;
 
 static HELD: AtomicUsize = AtomicUsize::new(0);
 static EVER_HELD: AtomicU64 = AtomicU64::new(0);
@@ -66,13 +67,43 @@ const SLOW_TO_FREE: usize = 512 << 10;
 static JANITOR: LazyLock<Sender<Box<dyn Send>>> = LazyLock::new(|| {
     let (sender, garbage) = channel();
     // If no thread can be had, sends fail and hand the value back to be dropped in place.
-    let _ = thread::Builder::new().name("lib_path_free".into()).spawn(move || garbage.into_iter().for_each(drop));
+    let _ = thread::Builder::new().name("lib_path_free".into()).spawn(move || sweep(&garbage));
     sender
 });
+
+/// Bytes of large values since memory was last given back to the system.
+static DISCARDED: AtomicUsize = AtomicUsize::new(0);
+
+fn sweep(garbage: &Receiver<Box<dyn Send>>) {
+    const WORTH_GIVING_BACK: usize = 32 << 20;
+    /// Until garbage stops coming, its memory will be used again.
+    const LULL: Duration = Duration::from_millis(200);
+    for value in garbage {
+        drop(value);
+        while garbage.recv_timeout(LULL).is_ok() {}
+        if DISCARDED.load(Relaxed) >= WORTH_GIVING_BACK {
+            DISCARDED.store(0, Relaxed);
+            give_back();
+        }
+    }
+}
+
+/// By itself, glibc keeps all the freed memory that lies below any that is in use.
+fn give_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "the standard library has no such call")]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
 
 /// Drops a value that owns `bytes`, on another thread if that would hold this one up.
 pub fn discard(value: impl Send + 'static, bytes: usize) {
     if bytes >= SLOW_TO_FREE {
+        DISCARDED.fetch_add(bytes, Relaxed);
         discard_elsewhere(value);
     }
 }

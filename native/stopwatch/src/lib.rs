@@ -12,7 +12,7 @@ use rustler::types::atom::ok;
 use rustler::{Atom, NifMap, Term};
 
 mod atoms {
-    rustler::atoms! { trace, call, in_ = "in", out, out_exited, lib_path_nif, normal, dirty, between_processes }
+    rustler::atoms! { trace, call, in_ = "in", lib_path_nif, normal, dirty }
 }
 
 /// The kind of scheduler, and the function that holds it.
@@ -62,9 +62,6 @@ fn next_holder(event: Atom, place: Term) -> Option<Holder> {
     };
     if is_on_dirty_scheduler() {
         our_function().filter(|_| event == atoms::in_()).map(|function| (atoms::dirty(), function))
-    } else if event == atoms::out() || event == atoms::out_exited() {
-        // That is when the VM runs the destructors of resources.
-        Some((atoms::normal(), atoms::between_processes()))
     } else {
         our_function().filter(|_| event == atoms::call()).map(|function| (atoms::normal(), function))
     }
