@@ -1,5 +1,5 @@
-%% `make soak': runs every kind of work at once, kills workers at random, and checks each answer. It prints Markdown, and
-%% fails on a wrong answer or a leak. Times and resident memory are only reported.
+%% `make soak': runs every kind of work at once, kills workers at random, and checks each answer. It prints Markdown,
+%% and fails on a wrong answer or a leak. Times and resident memory are only reported.
 -module(soak).
 
 -export([main/0]).
@@ -32,7 +32,8 @@ main() ->
     [ test_support:fail("no round of ~ts ended", [Kind]) || [Kind, 0] <- Rounds ],
     bench:heading(io_lib:format("A soak of ~b s", [Seconds])),
     bench:table(["Work", "Rounds checked"], Rounds),
-    bench:note("~ts workers were killed. No answer was wrong, no reply was lost or doubled, and nothing was left behind.",
+    bench:note("~ts workers were killed. No answer was wrong, no reply was lost or doubled, and nothing was "
+               "left behind.",
                [bench:figure(Kills)]),
     report_memory(Resident),
     report_holds(Holds),
@@ -101,8 +102,8 @@ report_holds(Holds) ->
     Normal = [ Hold || {{normal, _}, Hold} <- maps:to_list(Holds) ],
     Total = fun(Key) -> bench:figure(lists:sum([ map_get(Key, Hold) || Hold <- Normal ])) end,
     {Micros, Function} = stopwatch:longest(normal, Holds),
-    bench:note("Of ~ts native calls on normal schedulers, ~ts took over 1 ms of thread CPU time. The longest was ~ts, at "
-               "~ts µs.",
+    bench:note("Of ~ts native calls on normal schedulers, ~ts took over 1 ms of thread CPU time. The longest was "
+               "~ts, at ~ts µs.",
                [Total(count), Total(over_1_ms), Function, bench:figure(Micros)]).
 
 

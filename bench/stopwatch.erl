@@ -27,8 +27,8 @@ take() -> ?STUB.
 
 %% `{Microseconds, Function}' of the longest hold on a `normal' or a `dirty' scheduler.
 longest(Kind, Holds) ->
-    lists:max([{0, none} | [ {Micros, Function}
-                             || {{Scheduler, Function}, #{longest_us := Micros}} <- maps:to_list(Holds), Scheduler =:= Kind ]]).
+    Own = [ {Micros, Name} || {{On, Name}, #{longest_us := Micros}} <- maps:to_list(Holds), On =:= Kind ],
+    lists:max([{0, none} | Own]).
 
 
 enabled(_Event, _State, _Process) -> ?STUB.

@@ -28,7 +28,8 @@ rust(Arguments) ->
 
 crossing(Maps) ->
     bench:note("### From Erlang", []),
-    Header = ["Map", "Queries", "Rust, µs", "Turns, µs", "Over Rust, µs", "Allowed", "Cells, µs", "Over Rust, µs", "Allowed"],
+    Over = ["Over Rust, µs", "Allowed"],
+    Header = ["Map", "Queries", "Rust, µs", "Turns, µs" | Over] ++ ["Cells, µs" | Over],
     bench:table(Header, lists:map(fun crossing_row/1, Maps)),
     bench:note("Each query is at its best of several rounds, on both sides. Only those that stay on the calling "
                "scheduler are counted. Allowed is 0.5 µs, and 10 ns for each cell returned.",

@@ -12,8 +12,8 @@ run() ->
     bench:heading("The longest holds on a scheduler"),
     Rows = [ test_vm:run(fun() -> holds(Map) end) || Map <- bench_worst:maps() ++ [huge_terms] ],
     bench:table(["Map", "Longest hold, µs", "In", "Slowest stop after a kill, ms", "In"], Rows),
-    bench:note("Each map has about 2^26 cells and takes every kind of call, whose caller is killed after ~b ms. Holds are "
-               "of a normal scheduler, in thread CPU time. Each call's figure is the lesser of two runs.",
+    bench:note("Each map has about 2^26 cells and takes every kind of call, whose caller is killed after ~b ms. "
+               "Holds are of a normal scheduler, in thread CPU time. Each call's figure is the lesser of two runs.",
                [?PATIENCE_MS]),
     bench:heading("Cancelling, and other processes' collections"),
     bench:table(["", "Median, ms", "Longest, ms"], test_vm:run(fun waits/0)),
@@ -75,7 +75,8 @@ waits() ->
              end,
     Search = fun Search() -> lib_path_search:path(Grid, From, Goal, #{budget => 2000000}), Search() end,
     Schedulers = erlang:system_info(dirty_cpu_schedulers_online),
-    [spread("From a cancel until the search is freed", Cancel) | [ collections(N * Schedulers, Search) || N <- [0, 1, 4, 32] ]].
+    Cancelling = spread("From a cancel until the search is freed", Cancel),
+    [Cancelling | [ collections(N * Schedulers, Search) || N <- [0, 1, 4, 32] ]].
 
 
 %% A heap this large is collected on a dirty scheduler.

@@ -102,7 +102,7 @@ serve(Result, _, _, _) ->
 -spec read_block(#host{}, integer(), integer(), failures()) -> {Bits :: integer(), failures()}.
 read_block(Host, Left, Top, Failures) ->
     Get = getter(Host, Left, Top),
-    case [read_row(Get, Left, Top), read_row(Get, Left, Top + 1), read_row(Get, Left, Top + 2), read_row(Get, Left, Top + 3)] of
+    case [ read_row(Get, Left, Top + Row) || Row <- [0, 1, 2, 3] ] of
         [A, B, C, D] when is_integer(A), is_integer(B), is_integer(C), is_integer(D) ->
             {A + 16 * B + 256 * C + 4096 * D, Failures};
         Rows ->
@@ -152,5 +152,6 @@ read_cell(Get, X, Z) ->
 
 
 -spec read(#host{}, integer(), integer()) -> term().
-read(#host{min_x = MinX, max_x = MaxX, min_z = MinZ, max_z = MaxZ}, X, Z) when X < MinX; X > MaxX; Z < MinZ; Z > MaxZ -> 1;
+read(#host{min_x = MinX, max_x = MaxX, min_z = MinZ, max_z = MaxZ}, X, Z) when X < MinX; X > MaxX; Z < MinZ; Z > MaxZ ->
+    1;
 read(#host{get = Get}, X, Z) -> Get(X, Z).

@@ -48,7 +48,8 @@ sizes_are_refused() ->
     [ ?assertEqual({error, {too_large, Width, Height}}, lib_path_grid:new(Source))
       || {Width, Height} <- [{65536, 1}, {1, 65536}, {8193, 8192}, {65535, 65535}, {1 bsl 70, 1 bsl 70}],
          Source <- [{cells, Width, Height, <<>>}, {function, Width, Height, Never}] ],
-    ?assertMatch({error, {too_large, _, _}}, lib_path_grid:new({text, "type octile\nheight 60000\nwidth 60000\nmap\n."})),
+    Claim = "type octile\nheight 60000\nwidth 60000\nmap\n.",
+    ?assertMatch({error, {too_large, _, _}}, lib_path_grid:new({text, Claim})),
     ?assertMatch({error, {too_large, _, _}}, lib_path_grid:new({rows, lists:duplicate(65535, Row)})),
     ?assertError(system_limit, lib_path_grid:new({rows, lists:duplicate(10000, Row)})),
     ?assertMatch({error, {out_of_range, _}}, lib_path_grid:new({rows, [".."]}, #{origin => {(1 bsl 31) - 1, 0}})),
@@ -73,7 +74,8 @@ files_are_refused() ->
 too_many_costs_are_refused() ->
     Grid = open_grid(300),
     cap(200 * ?MiB),
-    ?assertEqual({error, too_many_costs}, lib_path_grid:set(Grid, [ {{X, 0}, {cost, X + 1}} || X <- lists:seq(1, 251) ])).
+    ?assertEqual({error, too_many_costs},
+                 lib_path_grid:set(Grid, [ {{X, 0}, {cost, X + 1}} || X <- lists:seq(1, 251) ])).
 
 
 long_answers_are_refused() ->

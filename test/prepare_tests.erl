@@ -56,6 +56,7 @@ searches_and_edits_go_on_meanwhile_test() ->
 
 a_refusal_leaves_the_grid_as_it_was_test() ->
     Grid = test_map:grid(test_load:maze(512)),
-    test_support:with_env(max_scratch_bytes, 1 bsl 20, fun() -> ?assertError(system_limit, lib_path_grid:prepare(Grid)) end),
+    Prepare = fun() -> lib_path_grid:prepare(Grid) end,
+    ?assertError(system_limit, test_support:with_env(max_scratch_bytes, 1 bsl 20, Prepare)),
     ?assertEqual(none, index(Grid)),
     ?assertMatch({ok, _, _}, lib_path_search:path(Grid, {0, 0}, test_load:maze_end(512))).

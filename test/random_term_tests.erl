@@ -45,6 +45,7 @@ calls(Pool) ->
                    {snapshot, lib_path_grid:snapshot(Grid)},
                    {file, "maps/keep.txt"}]),
     Rules = #{origin => {-1, 1}, legend => #{"#" => pit, 1 => {cost, 2}}, diagonal => never, diagonal_cost => 1.5},
+    {error, Ragged} = lib_path_grid:new({rows, ["..", "."]}),
     Calls = [{lib_path,
               [{astar_search, [pick([?ID, not_loaded]), 0, 0, 2, 1]},
                {load_map, [?ID, pick([Source, {grid, Grid}])]},
@@ -53,7 +54,7 @@ calls(Pool) ->
                {unload_map, [{?MODULE, other}]},
                {maps, []},
                {stats, []},
-               {format_error, [pick([{off_map, B}, too_many_costs, element(2, lib_path_grid:new({rows, ["..", "."]}))])]}]},
+               {format_error, [pick([{off_map, B}, too_many_costs, Ragged])]}]},
              {lib_path_search,
               [{path, [Grid, A, Goal]},
                {path, [Grid, A, Goal, Options]},
@@ -144,7 +145,8 @@ call(Module, Name, Args) ->
 is_result({_, astar_search}, {Cells, Cost}) -> are_cells(Cells) andalso (is_float(Cost) orelse Cost =:= 0);
 is_result({_, astar_search}, Result) -> Result =:= [];
 is_result({_, path}, {ok, Cells, Cost}) -> are_cells(Cells) andalso is_float(Cost);
-is_result({_, path}, {partial, Why, Cells, Cost}) -> is_why(Why, max_steps) andalso are_cells(Cells) andalso is_float(Cost);
+is_result({_, path}, {partial, Why, Cells, Cost}) ->
+    is_why(Why, max_steps) andalso are_cells(Cells) andalso is_float(Cost);
 is_result({_, path}, {error, Why}) -> is_why(Why, blocked_start);
 is_result({_, request}, Ref) ->
     receive

@@ -22,20 +22,10 @@ recipes_test_() ->
              },
     Pattern = "^## (.*?)\n.*?^```erlang\n(.*?)^```",
     {match, Recipes} = re:run(Page, Pattern, [global, multiline, dotall, {capture, [1, 2], list}]),
-    [?_assertEqual(lists:sort(maps:keys(Tests)), lists:sort([ Title || [Title, _] <- Recipes ])) | [ {Title, {timeout, 60, ?_test((map_get(Title, Tests))(compiled(Code)))}} || [Title, Code] <- Recipes ]].
-
-
-%% Each by itself, as it would be copied.
-compiled(Code) ->
-    Compile = fun(Dir) ->
-                      File = filename:join(Dir, "recipe.erl"),
-                      ok = file:write_file(File, ["-module(recipe).\n", Code]),
-                      compile:file(File, [binary, export_all, nowarn_export_all, return])
-              end,
-    {ok, Module, Beam, []} = test_support:with_tmp_dir(Compile),
-    code:purge(Module),
-    {module, Module} = code:load_binary(Module, "docs/recipes.md", Beam),
-    Module.
+    %% Each by itself, as it would be copied.
+    Run = fun(Title, Code) -> (map_get(Title, Tests))(doc_code:load(["-module(recipe).\n", Code])) end,
+    AllTested = ?_assertEqual(lists:sort(maps:keys(Tests)), lists:sort([ Title || [Title, _] <- Recipes ])),
+    [AllTested | [ {Title, {timeout, 60, ?_test(Run(Title, Code))}} || [Title, Code] <- Recipes ]].
 
 
 chase(Recipe) ->

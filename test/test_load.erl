@@ -20,7 +20,8 @@ slow_query() ->
     Side = 4096,
     Noise = << <<(erlang:phash2(N, 5))>> || N <- lists:seq(1, 100003) >>,
     Cells = binary:part(binary:copy(Noise, Side * Side div byte_size(Noise) + 1), 0, Side * Side),
-    {ok, Grid} = lib_path_grid:new({cells, Side, Side, Cells}, #{legend => #{0 => floor, 1 => floor, default => {cost, 1000}}}),
+    Legend = #{0 => floor, 1 => floor, default => {cost, 1000}},
+    {ok, Grid} = lib_path_grid:new({cells, Side, Side, Cells}, #{legend => Legend}),
     {Grid, {0, 0}, {Side - 1, Side - 1}}.
 
 

@@ -5,7 +5,7 @@
 -include_lib("stdlib/include/assert.hrl").
 
 -export([main/0]).
--export([copy_fixture/2, copy_fixture/3, copy/2, write/2, commit_all/1, code_blocks/2]).
+-export([copy_fixture/2, copy_fixture/3, copy/2, write/2, commit_all/1]).
 -export([succeed/3, succeed/4, attempt/4, path_without/2, assert_says/2, assert_docs/3]).
 
 
@@ -64,13 +64,6 @@ write(File, Bytes) ->
     ok = file:write_file(File, Bytes).
 
 
-%% The fenced blocks of one language in a page of docs/.
-code_blocks(Page, Language) ->
-    {ok, Text} = file:read_file(filename:join("docs", Page)),
-    {match, Blocks} = re:run(Text, ["```", Language, "\n(.*?)```"], [global, dotall, {capture, [1], list}]),
-    lists:append(Blocks).
-
-
 %% The output of a program that must exit with 0.
 succeed(Dir, Program, Args) -> succeed(Dir, Program, Args, []).
 
@@ -115,4 +108,5 @@ assert_docs(Dir, Erl, Ebin) ->
            " end || M <- [lib_path, lib_path_grid, lib_path_search, lib_path_field, lib_path_geometry, lib_path_pool]],"
            "halt().",
     Output = succeed(Dir, Erl, ["-noshell", "-pa", Ebin, "-eval", Show]),
-    [ assert_says(Text, Output) || Text <- ["Nothing needs starting", "lib_path:astar_search(town", "X is the column"] ].
+    [ assert_says(Text, Output)
+      || Text <- ["Nothing needs starting", "lib_path:astar_search(town", "X is the column"] ].

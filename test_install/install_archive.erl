@@ -79,7 +79,8 @@ misplaced_library(Dir, Path) ->
 
 in_rebar3(Dir, Bare) ->
     Host = install:copy_fixture("host", Dir, "vendoring"),
-    install:write(filename:join(Host, "rebar.config"), "{relx, [{release, {game, \"1\"}, [game]}, {mode, minimal}]}.\n"),
+    Config = "{relx, [{release, {game, \"1\"}, [game]}, {mode, minimal}]}.\n",
+    install:write(filename:join(Host, "rebar.config"), Config),
     ok = file:rename(unpack(Dir, filename:join(Host, "apps")), filename:join(Host, "apps/lib_path")),
     install:succeed(Host, "rebar3", ["release"], [{"PATH", Bare}]),
     Output = sh(Host, Bare, "ERL_LIBS=_build/default/rel/game/lib erl -noshell -s game"),
@@ -117,9 +118,7 @@ unpack(Dir, Into) ->
     Application.
 
 
-doc_commands(Containing) ->
-    [Block] = [ Block || Block <- install:code_blocks("installing.md", "sh"), string:find(Block, Containing) =/= nomatch ],
-    Block.
+doc_commands(Containing) -> doc_code:block("docs/installing.md", "sh", Containing).
 
 
 sh(Dir, Path, Commands) -> install:succeed(Dir, "sh", ["-ec", Commands], [{"PATH", Path}]).

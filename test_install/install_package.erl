@@ -46,7 +46,7 @@ pack(Package) ->
 mix(Package, Game) ->
     pack(Package),
     install:commit_all(Package),
-    [Project, Application, Script] = install:code_blocks("elixir.md", "elixir"),
+    [Project, Application, Script] = doc_code:blocks("docs/elixir.md", "elixir"),
     Files = [{"mix.exs", string:replace(Project, "URL of this repository", "file://" ++ Package)},
              {"lib/game/application.ex", Application},
              {"search.exs", [Script, "IO.puts(\"searched\")\n"]}],

@@ -95,7 +95,8 @@ handle_call(leave, {Pid, _} = From, Scene) ->
     remove_player(Pid, Scene);
 handle_call({walk_to, Goal}, {Pid, _}, #scene{grid = Grid, players = Players} = Scene) ->
     case Players of
-        #{Pid := Player} -> {reply, ok, Scene#scene{players = Players#{Pid := game_player:walk_to(Goal, Grid, Player)}}};
+        #{Pid := Player} ->
+            {reply, ok, Scene#scene{players = Players#{Pid := game_player:walk_to(Goal, Grid, Player)}}};
         #{} -> {reply, {error, not_here}, Scene}
     end;
 handle_call({set_door, Door, State}, _From, #scene{doors = Doors} = Scene) ->
