@@ -137,7 +137,7 @@ read_row(Get, X, Z) ->
 
 
 -spec row_cells(row()) -> [0 | 1 | failure()].
-row_cells(Bits) when is_integer(Bits) -> [ Bits bsr N band 1 || N <- [0, 1, 2, 3] ];
+row_cells(Bits) when is_integer(Bits) -> [ (Bits bsr N) band 1 || N <- [0, 1, 2, 3] ];
 row_cells(Cells) -> Cells.
 
 
