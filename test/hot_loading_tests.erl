@@ -87,6 +87,8 @@ deleting_the_stubs_in_mid_search_is_survived() ->
                     test_support:wait_until(fun() -> map_get(scratch_bytes, lib_path:stats()) > 4 bsl 20 end),
                     delete_stubs(),
                     receive {'DOWN', Monitor, _, _, Reason} -> ?assertNotEqual(normal, Reason) end,
+                    %% The reason's stack trace may hold the job.
+                    garbage_collect(),
                     test_load:wait_for_stats(#{jobs => 0, grids => 0, bytes => 0})
             end,
     lists:foreach(Round, [1, 2, 3]).
