@@ -8,7 +8,7 @@
 
 -export_type([pool/0, pool_options/0, place/0, options/0, priority/0, reply/0, stats/0]).
 
--type pool() :: pid() | Name :: atom() | {Name :: atom(), node()}.
+-type pool() :: pid() | atom() | {Name :: atom(), node()}.
 
 -type pool_options() :: #{name => atom(), workers => pos_integer(), max_queue => pos_integer()}.
 %% `workers' is how many searches run at a time: by default half the dirty CPU schedulers, and at least 1. `max_queue'
