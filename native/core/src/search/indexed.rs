@@ -14,6 +14,8 @@ use crate::view::{Tiles, View};
 const MOST_GOALS: usize = 64;
 /// Cells of a goal's area that are looked at one by one.
 const LARGEST_AREA: usize = 1024;
+/// Landmarks that see less of a detour than this cost more in cache misses than they save.
+const LEAST_GAIN: f64 = 1.01;
 
 /// The answer from hub labels, unless they don't apply or their route is closed to this walker.
 #[inline]
@@ -85,7 +87,8 @@ pub(super) fn bounds<'a>(landmarks: &'a Landmarks, problem: &Problem<'a>, meter:
     }
     let goals = cells_of(target.zones())?.inspect(|_| meter.charge(1));
     let bounds = landmarks.toward(&map.grid, goals.filter(|&pos| map.grid.is_open(pos)));
-    Some(bounds)
+    let (_, distance) = target.closest(start.pos, map.grid.movement());
+    (bounds.at(start.pos) > LEAST_GAIN * distance * map.grid.cheapest()).then_some(bounds)
 }
 
 /// The cells of the zones, if they are few.
