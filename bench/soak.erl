@@ -19,6 +19,7 @@ main() ->
     Before = held(),
     Kinds = maps:from_list([ {Kind, counters:new(1, [])} || Kind <- soak_work:kinds() ]),
     stopwatch:start(),
+    spawn(fun Control() -> stopwatch:control(), Control() end),
     Workers = maps:from_list([ start(Kind) || Kind <- maps:to_list(Kinds), _ <- lists:seq(1, ?WORKERS_A_KIND) ]),
     Period = fun(_, {Running, Kills}) ->
                      After = run_until(now_ms() + Seconds * 1000 div ?SAMPLES, Running, Kills),
@@ -99,12 +100,20 @@ report_memory(Samples) ->
 
 
 report_holds(Holds) ->
-    Normal = [ Hold || {{normal, _}, Hold} <- maps:to_list(Holds) ],
-    Total = fun(Key) -> bench:figure(lists:sum([ map_get(Key, Hold) || Hold <- Normal ])) end,
-    {Micros, Function} = stopwatch:longest(normal, Holds),
-    bench:note("Of ~ts native calls on normal schedulers, ~ts took over 1 ms of thread CPU time. The longest was "
-               "~ts, at ~ts µs.",
-               [Total(count), Total(over_1_ms), Function, bench:figure(Micros)]).
+    Normal = [ {Function, Hold} || {{normal, Function}, Hold} <- maps:to_list(Holds) ],
+    {Control, Ours} = lists:partition(fun({Function, _}) -> Function =:= control end, Normal),
+    bench:table(["On normal schedulers", "Calls", "CPU, s", "Over 1 ms", "For each CPU second", "Longest, µs", "In"],
+                [["lib_path" | holds_row(Ours)], ["A control" | holds_row(Control)]]),
+    bench:note("Times are thread CPU time. The control only reads the clock for 200 µs, so its long calls are pauses "
+               "of the machine itself, which strike any call in proportion to its time.",
+               []).
+
+
+holds_row(Holds) ->
+    [Calls, Micros, Long] = [ lists:sum([ map_get(Key, Hold) || {_, Hold} <- Holds ])
+                              || Key <- [count, total_us, over_1_ms] ],
+    {Longest, Function} = lists:max([ {map_get(longest_us, Hold), Name} || {Name, Hold} <- Holds ]),
+    [Calls, Micros / 1.0e6, Long, Long * 1.0e6 / Micros, Longest, Function].
 
 
 now_ms() -> erlang:monotonic_time(millisecond).

@@ -1,7 +1,7 @@
 %% How long lib_path's native calls hold a scheduler, in thread CPU time. The tracer is in native/stopwatch.
 -module(stopwatch).
 
--export([start/0, take/0, longest/2]).
+-export([start/0, take/0, longest/2, control/0]).
 -export([enabled/3, trace/5]).
 
 -on_load(load/0).
@@ -16,12 +16,13 @@ load() ->
 %% Times every process from now on. A collection ends a hold, since it is the VM's work and not the call's.
 start() ->
     {module, _} = code:ensure_loaded(lib_path_nif),
-    erlang:trace_pattern({lib_path_nif, '_', '_'}, [{'_', [], [{exception_trace}]}], [global]),
+    Timed = [{lib_path_nif, '_', '_'}, {?MODULE, control, 0}],
+    [ erlang:trace_pattern(Functions, [{'_', [], [{exception_trace}]}], [global]) || Functions <- Timed ],
     erlang:trace(processes, true, [call, arity, running, exiting, garbage_collection, {tracer, ?MODULE, []}]),
     ok.
 
 
-%% The holds since the last call: #{{normal | dirty, Function} => #{count, over_1_ms, longest_us}}.
+%% The holds since the last call: #{{normal | dirty, Function} => #{count, over_1_ms, longest_us, total_us}}.
 take() -> ?STUB.
 
 
@@ -29,6 +30,10 @@ take() -> ?STUB.
 longest(Kind, Holds) ->
     Own = [ {Micros, Name} || {{On, Name}, #{longest_us := Micros}} <- maps:to_list(Holds), On =:= Kind ],
     lists:max([{0, none} | Own]).
+
+
+%% A hold of 200 µs. Whatever more is measured of it is the machine's doing.
+control() -> ?STUB.
 
 
 enabled(_Event, _State, _Process) -> ?STUB.

@@ -1,5 +1,6 @@
 //! An `erl_tracer` that times how long each scheduler is held. The VM calls it on the traced thread,
 //! so it can read that thread's CPU clock, which stands still while other programs have the core.
+//! It may run on while a hypervisor has it, so [`control`] shows what the machine alone does.
 
 #![expect(clippy::used_underscore_binding, reason = "Rustler decodes every argument, used or not")]
 
@@ -9,10 +10,10 @@ use std::sync::{LazyLock, Mutex};
 
 use rustix::time::{ClockId, clock_gettime};
 use rustler::types::atom::ok;
-use rustler::{Atom, NifMap, Term};
+use rustler::{Atom, Env, NifMap, Term};
 
 mod atoms {
-    rustler::atoms! { trace, call, in_ = "in", lib_path_nif, normal, dirty }
+    rustler::atoms! { trace, call, in_ = "in", lib_path_nif, stopwatch, normal, dirty }
 }
 
 /// The kind of scheduler, and the function that holds it.
@@ -24,6 +25,7 @@ struct Holds {
     count: u64,
     over_1_ms: u64,
     longest_us: u64,
+    total_us: u64,
 }
 
 static HOLDS: LazyLock<Mutex<HashMap<Holder, Holds>>> = LazyLock::new(Mutex::default);
@@ -45,6 +47,7 @@ fn trace(event: Atom, _state: Term, _process: Term, place: Term, _options: Term)
         holds.count += 1;
         holds.over_1_ms += u64::from(length > 1000);
         holds.longest_us = holds.longest_us.max(length);
+        holds.total_us += length;
     }
     UNDER_WAY.set(next_holder(event, place).map(|holder| (holder, thread_micros())));
     ok()
@@ -58,7 +61,7 @@ fn thread_micros() -> u64 {
 fn next_holder(event: Atom, place: Term) -> Option<Holder> {
     let our_function = || {
         let (module, function, _): (Atom, Atom, Term) = place.decode().ok()?;
-        (module == atoms::lib_path_nif()).then_some(function)
+        [atoms::lib_path_nif(), atoms::stopwatch()].contains(&module).then_some(function)
     };
     if is_on_dirty_scheduler() {
         our_function().filter(|_| event == atoms::in_()).map(|function| (atoms::dirty(), function))
@@ -71,6 +74,15 @@ fn next_holder(event: Atom, place: Term) -> Option<Holder> {
 fn is_on_dirty_scheduler() -> bool {
     // SAFETY: any thread may ask.
     unsafe { rustler::sys::enif_thread_type() != rustler::sys::ERL_NIF_THR_NORMAL_SCHEDULER }
+}
+
+/// Holds its scheduler for 200 µs, and does nothing but read the clock.
+#[rustler::nif]
+fn control(env: Env) -> Atom {
+    let began = thread_micros();
+    while thread_micros() - began < 200 {}
+    rustler::schedule::consume_timeslice(env, 20);
+    ok()
 }
 
 /// The holds since the last call.
