@@ -4,6 +4,7 @@
 -export([run/0]).
 
 -define(QUERIES, 300).
+-define(TURNS,   5).
 
 
 run() ->
@@ -36,20 +37,29 @@ crossing(Maps) ->
                []).
 
 
+%% The two sides take turns, so that a slow spell of the machine spoils neither.
 crossing_row(#{name := Name} = Map) ->
     Grid = grid(Map),
-    Queries = [ {{X0, Z0}, {X1, Z1}, list_to_float(Micros)}
-                || Line <- string:lexemes(rust(["queries", Name]), "\n"),
-                   [Micros | Numbers] <- [string:lexemes(Line, " ")],
-                   [X0, Z0, X1, Z1] <- [lists:map(fun list_to_integer/1, Numbers)],
-                   stays(fun() -> lib_path_search:path(Grid, {X0, Z0}, {X1, Z1}) end) ],
-    Rust = mean([ Micros || {_, _, Micros} <- Queries ]),
-    Columns = fun(Options) ->
-                      Search = fun({From, To, _}) -> lib_path_search:path(Grid, From, To, Options) end,
-                      Time = test_support:in_process(fun() -> each_at_its_best(Search, Queries) end),
-                      [Time, Time - Rust, 0.5 + 0.01 * mean([ length(element(2, Search(Query))) || Query <- Queries ])]
+    Search = fun(Options) -> fun({From, To}) -> lib_path_search:path(Grid, From, To, Options) end end,
+    Searches = [Search(#{format => turns}), Search(#{})],
+    Queries = [ Query || Query <- maps:keys(rust_times(Name)), stays(fun() -> (Search(#{}))(Query) end) ],
+    Turn = fun() ->
+                   RustTimes = rust_times(Name),
+                   [[ map_get(Query, RustTimes) || Query <- Queries ] | [ test_support:in_process(fun() -> each_at_its_best(Fun, Queries) end) || Fun <- Searches ]]
+           end,
+    Best = fun(_, Bests) -> lists:zipwith(fun lesser/2, Turn(), Bests) end,
+    [Rust | Times] = lists:map(fun mean/1, lists:foldl(Best, Turn(), lists:seq(2, ?TURNS))),
+    Columns = fun({Fun, Time}) ->
+                      [Time, Time - Rust, 0.5 + 0.01 * mean([ length(element(2, Fun(Query))) || Query <- Queries ])]
               end,
-    [Name, length(Queries), Rust | Columns(#{format => turns}) ++ Columns(#{})].
+    [Name, length(Queries), Rust | lists:flatmap(Columns, lists:zip(Searches, Times))].
+
+
+rust_times(Name) ->
+    maps:from_list([ {{{X0, Z0}, {X1, Z1}}, list_to_float(Micros)}
+                     || Line <- string:lexemes(rust(["queries", Name]), "\n"),
+                        [Micros | Numbers] <- [string:lexemes(Line, " ")],
+                        [X0, Z0, X1, Z1] <- [lists:map(fun list_to_integer/1, Numbers)] ]).
 
 
 %% Three times, since a search near the limit leaves only now and then.
@@ -60,15 +70,19 @@ stays(Search) ->
     Dirty() =:= Before.
 
 
+%% The µs of each query.
 each_at_its_best(Search, Queries) ->
-    Time = fun(Query, Best) ->
+    Time = fun(Query) ->
                    Start = os:perf_counter(),
                    Search(Query),
-                   min(Best, os:perf_counter() - Start)
+                   os:perf_counter() - Start
            end,
-    Round = fun(_, Bests) -> lists:zipwith(Time, Queries, Bests) end,
-    Bests = lists:foldl(Round, [ infinity || _ <- Queries ], lists:seq(1, 40)),
-    erlang:convert_time_unit(lists:sum(Bests), perf_counter, nanosecond) / 1000 / length(Queries).
+    Round = fun(_, Bests) -> lesser(lists:map(Time, Queries), Bests) end,
+    Bests = lists:foldl(Round, lists:map(Time, Queries), lists:seq(1, 15)),
+    [ erlang:convert_time_unit(Best, perf_counter, nanosecond) / 1000 || Best <- Bests ].
+
+
+lesser(Times, Others) -> lists:zipwith(fun erlang:min/2, Times, Others).
 
 
 two_processes(Maps) ->
@@ -79,7 +93,7 @@ two_processes(Maps) ->
 two_processes_row(#{name := Name} = Map) ->
     {Grid, Queries} = {grid(Map), bench:evenly(?QUERIES, bench_maps:scenarios(Map))},
     Round = fun() -> [ lib_path_search:path(Grid, From, To, #{format => turns}) || {From, To, _} <- Queries ] end,
-    Rates = [ [ length(Queries) * rounds_a_second(Count, Round) || Count <- [1, 2] ] || _ <- [1, 2, 3] ],
+    Rates = [ [ length(Queries) * rounds_a_second(Count, Round) || Count <- [1, 2] ] || _ <- lists:seq(1, ?TURNS) ],
     [One, Two] = [ lists:max([ lists:nth(Count, Pair) || Pair <- Rates ]) || Count <- [1, 2] ],
     [Name, One, Two, Two / One].
 
