@@ -45,7 +45,8 @@ crossing_row(#{name := Name} = Map) ->
     Queries = [ Query || Query <- maps:keys(rust_times(Name)), stays(fun() -> (Search(#{}))(Query) end) ],
     Turn = fun() ->
                    RustTimes = rust_times(Name),
-                   [[ map_get(Query, RustTimes) || Query <- Queries ] | [ test_support:in_process(fun() -> each_at_its_best(Fun, Queries) end) || Fun <- Searches ]]
+                   Time = fun(Fun) -> test_support:in_process(fun() -> each_at_its_best(Fun, Queries) end) end,
+                   [[ map_get(Query, RustTimes) || Query <- Queries ] | lists:map(Time, Searches)]
            end,
     Best = fun(_, Bests) -> lists:zipwith(fun lesser/2, Turn(), Bests) end,
     [Rust | Times] = lists:map(fun mean/1, lists:foldl(Best, Turn(), lists:seq(2, ?TURNS))),
