@@ -38,19 +38,21 @@ pub(super) async fn route_to(
         for (dx, dz) in [(0, 0), (-STRIDE, 0), (0, -STRIDE), (-STRIDE, -STRIDE)] {
             let corner = corner.moved(dx, dz);
             let holds = corner.x >= 0 && corner.z >= 0 && corner.steps_to(pos) <= STRIDE as u32;
-            if step.is_none() && holds && corner != tried {
+            if step.is_none_or(|(total, ..)| total > left * MARGIN) && holds && corner != tried {
                 recall(search, corner, view, meter);
-                step = step_back(&search.focus, pos, left, price, heading, movement);
+                let other = step_back(&search.focus, pos, left, price, heading, movement);
+                step = step.into_iter().chain(other).min_by(|one, other| one.0.total_cmp(&other.0));
             }
         }
-        (heading, left) = step.expect("a reached cell has a cheaper neighbour, unless it is a source");
+        (_, heading, left) = step.expect("a reached cell has a cheaper neighbour, unless it is a source");
         route.extend_to(pos.step(heading));
         route.cost += movement.step_length(heading) * price;
         meter.pace(usize::from(route.steps().is_multiple_of(2)) + view.cost_work()).await;
     }
 }
 
-/// A step to a cell from which `pos` costs `left` at most, straight on if it can be, and that cell's cost.
+/// A step to a cell from which `pos` costs `left` at most, straight on if it can be.
+/// Gives the cost of `pos` by that step, the step, and that cell's cost.
 fn step_back(
     focus: &Focus,
     pos: Pos,
@@ -58,7 +60,7 @@ fn step_back(
     price: f64,
     heading: Direction,
     movement: Movement,
-) -> Option<(Direction, f64)> {
+) -> Option<(f64, Direction, f64)> {
     if !focus.area.contains(pos) {
         return None;
     }
@@ -70,5 +72,5 @@ fn step_back(
     };
     let best = || Direction::all().filter_map(offer).min_by(|one, other| one.0.total_cmp(&other.0));
     let (total, way, cost) = offer(heading).filter(|&(total, ..)| total <= left * MARGIN).or_else(best)?;
-    (total <= left * LEEWAY).then_some((way, cost))
+    (total <= left * LEEWAY).then_some((total, way, cost))
 }
