@@ -60,3 +60,10 @@ a_refusal_leaves_the_grid_as_it_was_test() ->
     ?assertError(system_limit, test_support:with_env(max_scratch_bytes, 1 bsl 20, Prepare)),
     ?assertEqual(none, index(Grid)),
     ?assertMatch({ok, _, _}, lib_path_search:path(Grid, {0, 0}, test_load:maze_end(512))).
+
+
+landmarks_stand_in_when_memory_is_short_test() ->
+    test_map:seed(1),
+    Map = test_map:random(200, 200, 0.03),
+    Index = fun() -> Grid = test_map:grid(Map), ok = lib_path_grid:prepare(Grid), index(Grid) end,
+    ?assertEqual([hub_labels, landmarks], [Index(), test_support:with_env(max_scratch_bytes, 4 bsl 20, Index)]).

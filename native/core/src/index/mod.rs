@@ -19,10 +19,12 @@ pub enum Index {
 }
 
 impl Index {
-    /// The best index that fits its bounds. They count work and bytes, so a grid always gets the same one.
+    /// The best index that fits its bounds. They count work and bytes, never time.
     pub async fn new(grid: &Grid) -> Result<Self, Stop> {
-        match Hubs::new(grid, &mut Meter::default()).await {
-            Err(Stop::Budget) => Self::landmarks(grid).await,
+        // A statement of its own, so that the meter's claims end before the landmarks' begin.
+        let hubs = Hubs::new(grid, &mut Meter::default()).await;
+        match hubs {
+            Err(Stop::Budget | Stop::SystemLimit) => Self::landmarks(grid).await,
             hubs => hubs.map(Self::Hubs),
         }
     }
