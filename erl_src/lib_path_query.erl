@@ -51,7 +51,7 @@ with_timeout(Milliseconds, {X, Z, Goal, Options}) -> {X, Z, Goal, Options#option
 
 %% For a query whose timeout has passed.
 -spec without_budget(query()) -> query().
-without_budget({X, Z, Goal, Options}) -> {X, Z, Goal, Options#options{budget = 0, timeout = nil}}.
+without_budget({X, Z, Goal, Options}) -> {X, Z, Goal, Options#options{budget = 0, timeout = 0}}.
 
 
 -spec goal(lib_path_search:goal()) -> tuple() | binary().

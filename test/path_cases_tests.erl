@@ -156,3 +156,29 @@ with(Grid, Changes) ->
 
 
 ring({X, Z}) -> world:area({rect, {X - 1, Z - 1}, {X + 1, Z + 1}}) -- [{X, Z}].
+
+
+%% A walker over 16 cells wide needs a pass over the grid before it can search.
+a_timeout_cuts_short_the_walkers_set_up_test() ->
+    {ok, Grid} = lib_path_grid:new({cells, 2048, 2048, <<1, 0:((2048 * 2048 - 1) * 8)>>}),
+    Path = fun(From, Options) -> lib_path_search:path(Grid, From, {5, 5}, Options#{size => 17, timeout => 0}) end,
+    ?assertEqual({error, timeout}, Path({1, 1}, #{})),
+    ?assertEqual({partial, timeout, [{1, 1}], 0.0}, Path({1, 1}, #{partial => true})),
+    ?assertEqual({error, blocked_start}, Path({0, 0}, #{partial => true})).
+
+
+%% After a million cells at 1,000, a step of 0.01 is as small as the rounding that a trace must allow for.
+cheap_steps_after_a_dear_way_still_count_test_() ->
+    {timeout, 60,
+              fun() ->
+                      {Width, Height, Dear} = {16384, 320, 120},
+                      {ok, Grid} = lib_path_grid:new({cells, Width, Height, <<0:(Width * Height * 8)>>},
+                                                     #{legend => #{0 => {cost, 1000}}}),
+                      Walls = [ {{rect, {Z div 2 rem 2, Z}, {Width - 2 + Z div 2 rem 2, Z}}, wall}
+                                || Z <- lists:seq(1, Dear - 1, 2) ],
+                      Goal = {Width - 1, Height - 1},
+                      ok = lib_path_grid:set(Grid, [{{rect, {0, Dear}, Goal}, {cost, 0.01}} | Walls]),
+                      {ok, Least} = lib_path_field:cost(lib_path_field:new(Grid, [Goal]), {0, 0}),
+                      {ok, _, Cost} = lib_path_search:path(Grid, {0, 0}, Goal, #{format => turns}),
+                      ?assert(abs(Cost - Least) < 0.1)
+              end}.

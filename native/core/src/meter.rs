@@ -108,6 +108,8 @@ pub struct Meter {
     reported_work: u64,
     budget_ends: u64,
     deadline: Option<Instant>,
+    /// The work up to which the deadline is ignored.
+    grace_ends: u64,
     scratch: usize,
     reported_scratch: usize,
 }
@@ -120,6 +122,7 @@ impl Default for Meter {
             reported_work: 0,
             budget_ends: u64::MAX,
             deadline: None,
+            grace_ends: 0,
             scratch: 0,
             reported_scratch: 0,
         }
@@ -140,6 +143,11 @@ impl Meter {
 
     pub fn set_timeout(&mut self, timeout: Duration) {
         self.deadline = Instant::now().checked_add(timeout);
+    }
+
+    /// Allows `units` more work from now on, even past the timeout.
+    pub fn set_grace(&mut self, units: u64) {
+        self.grace_ends = self.work + units;
     }
 
     /// Ends the budget and the timeout, so that the answer can be put together.
@@ -218,7 +226,7 @@ impl Meter {
         if self.work > self.budget_ends {
             return Err(Stop::Budget);
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.work > self.grace_ends && self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Stop::Timeout);
         }
         self.check_scratch()

@@ -31,8 +31,8 @@ use partial::Aims;
 use start::Start;
 use target::Target;
 
-/// Work beyond the budget that may go on finding a blocked or unreachable goal, so that a small
-/// budget does not hide the true reason.
+/// Work beyond the budget or the timeout that may go on finding a blocked or unreachable goal, so
+/// that a small one does not hide the true reason.
 const SURVEY_ALLOWANCE: u64 = 4096;
 
 /// Answers a query.
@@ -50,12 +50,24 @@ const SURVEY_ALLOWANCE: u64 = 4096;
 /// assert_eq!(answer.path.into_cells(), [Cell::new(0, 0), Cell::new(1, 1), Cell::new(2, 0)]);
 /// ```
 pub async fn path(map: &Map, query: &Query, meter: &mut Meter) -> Result<Answer, Why> {
-    let mut view = View::new(&map.grid, &query.walker, Some(query.from), meter).await?;
+    if let Some(timeout) = query.timeout {
+        meter.set_timeout(timeout);
+        meter.set_grace(SURVEY_ALLOWANCE);
+    }
+    let (mut view, is_late) = match View::new(&map.grid, &query.walker, Some(query.from), meter).await {
+        Err(Stop::Timeout) => (View::plain(&map.grid), true),
+        view => (view?, false),
+    };
     let start = Start::new(&mut view, query.from);
     if !(start.is_open || query.from_blocked) {
         return Err(Why::BlockedStart);
     }
-    let (mut route, mut partial) = best_route(map, query, &mut view, &start, meter).await?;
+    let (mut route, mut partial) = match (is_late, query.partial) {
+        (false, _) => best_route(map, query, &mut view, &start, meter).await?,
+        (true, true) => (Route::at(start.pos), Some(Why::Timeout)),
+        (true, false) => return Err(Why::Timeout),
+    };
+    meter.lift_limits();
     if let Some(steps) = query.max_steps.filter(|&steps| steps < route.steps() as u64) {
         route = Box::pin(route.first_steps(steps as usize, &view, meter)).await?;
         partial = partial.or(Some(Why::MaxSteps));
@@ -73,14 +85,12 @@ async fn best_route(
     meter: &mut Meter,
 ) -> Result<(Route, Option<Why>), Why> {
     let (budget, max_cost) = (query.budget.unwrap_or(u64::MAX), query.max_cost.map_or(f64::INFINITY, with_tolerance));
-    if let Some(timeout) = query.timeout {
-        meter.set_timeout(timeout);
-    }
     // A list of goals is read whole, as the cells to avoid are: its length bounds that work.
     let allowance = if matches!(query.goal, Goal::Any(_)) { u64::MAX } else { SURVEY_ALLOWANCE };
     meter.set_budget(budget.saturating_add(allowance));
     let surveyed = Target::survey(&map.grid, &query.goal, query.walker.size, view, start, meter).await;
     meter.set_budget(budget);
+    meter.set_grace(0);
     let attempt = match &surveyed {
         Ok(target) => {
             method::find(view, &Problem { map, start, target, max_cost, wants_closest: query.partial }, meter).await
@@ -89,12 +99,10 @@ async fn best_route(
         Err(Why::Timeout) => Attempt::Stopped(Stop::Timeout, Route::at(start.pos)),
         Err(why) => Attempt::Failed(*why),
     };
-    let outcome = match attempt {
+    match attempt {
         Attempt::Found(route) => Ok((route, None)),
         attempt => Box::pin(fall_short(map, query, view, start, attempt, max_cost, meter)).await,
-    };
-    meter.lift_limits();
-    outcome
+    }
 }
 
 async fn fall_short(
