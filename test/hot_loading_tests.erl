@@ -77,18 +77,16 @@ deleting_the_stubs_keeps_maps() ->
 
 %% No map or handle is left to keep the library mapped, while its thread frees the searches' memory.
 deleting_the_stubs_in_mid_search_is_survived() ->
-    ok = logger:set_primary_config(level, none),
     Search = fun() ->
                      {Grid, From, Goal} = test_load:slow_query(),
-                     lib_path_search:path(Grid, From, Goal)
+                     %% A crash would leave the job, in its stack trace, on the logger's heap.
+                     try lib_path_search:path(Grid, From, Goal) catch error:_ -> exit(interrupted) end
              end,
     Round = fun(_) ->
                     {_, Monitor} = spawn_monitor(Search),
                     test_support:wait_until(fun() -> map_get(scratch_bytes, lib_path:stats()) > 4 bsl 20 end),
                     delete_stubs(),
                     receive {'DOWN', Monitor, _, _, Reason} -> ?assertNotEqual(normal, Reason) end,
-                    %% The reason's stack trace may hold the job.
-                    garbage_collect(),
                     test_load:wait_for_stats(#{jobs => 0, grids => 0, bytes => 0})
             end,
     lists:foreach(Round, [1, 2, 3]).

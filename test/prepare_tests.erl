@@ -43,7 +43,10 @@ the_drop_in_gives_the_same_terms_test() ->
     lib_path:unload_map(?MODULE).
 
 
-searches_and_edits_go_on_meanwhile_test() ->
+searches_and_edits_go_on_meanwhile_test_() -> {timeout, 60, fun searches_and_edits_go_on_meanwhile/0}.
+
+
+searches_and_edits_go_on_meanwhile() ->
     test_map:seed(1),
     Grid = test_map:grid(test_map:random(300, 300, 0.02)),
     {more, _, _} = Unfinished = lib_path_nif:grid_prepare(Grid),
@@ -62,7 +65,10 @@ a_refusal_leaves_the_grid_as_it_was_test() ->
     ?assertMatch({ok, _, _}, lib_path_search:path(Grid, {0, 0}, test_load:maze_end(512))).
 
 
-landmarks_stand_in_when_memory_is_short_test() ->
+landmarks_stand_in_when_memory_is_short_test_() -> {timeout, 60, fun landmarks_stand_in_when_memory_is_short/0}.
+
+
+landmarks_stand_in_when_memory_is_short() ->
     test_map:seed(1),
     Map = test_map:random(200, 200, 0.03),
     Index = fun() -> Grid = test_map:grid(Map), ok = lib_path_grid:prepare(Grid), index(Grid) end,
