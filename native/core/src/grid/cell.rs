@@ -127,6 +127,17 @@ impl Rect {
         (self.min.x..=self.max.x).contains(&pos.x) && (self.min.z..=self.max.z).contains(&pos.z)
     }
 
+    /// A bit for each of the 64 columns from `left` that the rectangle covers. It must cover one.
+    #[inline]
+    pub fn columns_from(self, left: i32) -> u64 {
+        u64::MAX << (self.min.x - left).max(0) & u64::MAX >> (left + 63 - self.max.x).max(0)
+    }
+
+    #[inline]
+    pub fn centre(self) -> Pos {
+        Pos::new(self.min.x.midpoint(self.max.x), self.min.z.midpoint(self.max.z))
+    }
+
     /// Row by row.
     #[inline]
     pub fn cells(self) -> impl Iterator<Item = Pos> {

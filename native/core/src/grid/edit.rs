@@ -27,7 +27,7 @@ struct Canvas {
 impl Canvas {
     /// Paints the cells of `part` that are not yet as `bare` says, and makes them so. Returns the work.
     fn paint(&mut self, part: Rect, bare: bool, palette: &mut Palette, terrain: Terrain) -> Result<usize, MapError> {
-        let columns = u64::MAX << within(part.min.x) & u64::MAX >> (SIDE - 1 - within(part.max.x));
+        let columns = part.columns_from(part.min.x & !63);
         let (mut known_code, mut cells) = (None, 0);
         for z in within(part.min.z)..=within(part.max.z) {
             let due = columns & if bare { !self.bare[z] } else { self.bare[z] };

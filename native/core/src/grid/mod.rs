@@ -144,11 +144,12 @@ impl Grid {
 
     /// For an area that is on the map or close to it.
     #[inline]
-    pub fn is_all_open(&self, Rect { min, max }: Rect) -> bool {
+    pub fn is_all_open(&self, area: Rect) -> bool {
+        let Rect { min, max } = area;
         let is_open_in = |left: i32, top: i32| {
             let rows = &self.tile_at(Pos::new(left, top)).bits.rows()
                 [(min.z - top).max(0) as usize..=(max.z - top).min(63) as usize];
-            let inside = u64::MAX << (min.x - left).max(0) & u64::MAX >> (left + 63 - max.x).max(0);
+            let inside = area.columns_from(left);
             rows.iter().fold(inside, |open, row| open & row) == inside
         };
         (min.z >> 6..=max.z >> 6).all(|down| (min.x >> 6..=max.x >> 6).all(|across| is_open_in(across << 6, down << 6)))

@@ -79,15 +79,19 @@ async fn route_to_area(
     Ok(best)
 }
 
-/// The bounds that landmarks give, if they say more than the distance does.
-pub(super) fn bounds<'a>(landmarks: &'a Landmarks, problem: &Problem<'a>, meter: &mut Meter) -> Option<Bounds<'a>> {
+/// The bounds that landmarks give, if they say more than the `distance` to the goal does.
+pub(super) fn bounds<'a>(
+    landmarks: &'a Landmarks,
+    problem: &Problem<'a>,
+    distance: f64,
+    meter: &mut Meter,
+) -> Option<Bounds<'a>> {
     let Problem { map, start, target, .. } = *problem;
     if !start.is_open {
         return None;
     }
     let goals = cells_of(target.zones())?.inspect(|_| meter.charge(1));
     let bounds = landmarks.toward(&map.grid, goals.filter(|&pos| map.grid.is_open(pos)));
-    let (_, distance) = target.closest(start.pos, map.grid.movement());
     (bounds.at(start.pos) > LEAST_GAIN * distance * map.grid.cheapest()).then_some(bounds)
 }
 

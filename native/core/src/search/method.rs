@@ -5,7 +5,7 @@ use super::query::Why;
 use super::start::Start;
 use super::target::Target;
 use super::{blocks, indexed, jump, straight};
-use crate::grid::{Grid, Pos};
+use crate::grid::{Grid, Pos, Rect};
 use crate::index::Index;
 use crate::map::Map;
 use crate::meter::{Meter, Stop};
@@ -53,12 +53,8 @@ pub(super) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut
             Err(stop) => return Attempt::Stopped(stop, Route::at(start.pos)),
         }
     }
-    if !view.is_bare() {
-        let centre =
-            Pos::new(target.hull.min.x.midpoint(target.hull.max.x), target.hull.min.z.midpoint(target.hull.max.z));
-        if Pockets::around(centre).enclose(view, target.zones(), start.pos, meter) {
-            return Attempt::Failed(Why::Unreachable);
-        }
+    if !view.is_bare() && Pockets::around(target.hull.centre()).enclose(view, target.zones(), start.pos, meter) {
+        return Attempt::Failed(Why::Unreachable);
     }
     let bounds = match problem.map.index() {
         Some(Index::Hubs(hubs)) => match indexed::by_hubs(hubs, view, problem, meter).await {
@@ -66,7 +62,7 @@ pub(super) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut
             Ok(None) => None,
             Err(stop) => return Attempt::Stopped(stop, Route::at(start.pos)),
         },
-        Some(Index::Landmarks(landmarks)) => indexed::bounds(landmarks, problem, meter),
+        Some(Index::Landmarks(landmarks)) => indexed::bounds(landmarks, problem, distance, meter),
         None => None,
     };
     if problem.map.grid.is_uniform() && !target.is_scattered() && !crosses_scrub(view.grid(), start.pos, closest) {
@@ -79,7 +75,7 @@ pub(super) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut
 /// Whether a long way leads through so many small obstacles that jump points are no saving. The two
 /// searches are level at about one obstacle in 18 cells, and at 80 steps.
 fn crosses_scrub(grid: &Grid, from: Pos, to: Pos) -> bool {
-    let middle = Pos::new(from.x.midpoint(to.x), from.z.midpoint(to.z));
+    let middle = Rect::spanning(from, to).centre();
     let is_scrub = |pos: Pos| {
         let rows = &grid.tile_at(pos).bits.rows()[..=16];
         18 * obstacle_count(rows) > 16 * 63

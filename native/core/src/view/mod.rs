@@ -270,10 +270,7 @@ impl Tiles for View<'_> {
 /// The tile-wide words that hold `area`, row by row: each one's first cell, and which bits are inside.
 pub(crate) fn words_of(area: Rect) -> impl Iterator<Item = (Pos, u64)> {
     (area.min.z..=area.max.z).flat_map(move |z| {
-        (area.min.x & !63..=area.max.x).step_by(SIDE).map(move |x| {
-            let inside = u64::MAX << (area.min.x - x).max(0) & u64::MAX >> (x + 63 - area.max.x).max(0);
-            (Pos::new(x, z), inside)
-        })
+        (area.min.x & !63..=area.max.x).step_by(SIDE).map(move |x| (Pos::new(x, z), area.columns_from(x)))
     })
 }
 
