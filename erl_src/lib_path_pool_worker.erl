@@ -45,7 +45,7 @@ search({map, MapId}, Query, TimeLeft) ->
     end;
 search(Grid, Query, expired) ->
     %% With no budget it searches nothing, but still finds the reasons that come before `timeout'.
-    case path(Grid, lib_path_query:without_budget(Query)) of
+    case path(Grid, lib_path_query:expired(Query)) of
         {error, budget} -> {error, timeout};
         {partial, budget, Cells, Cost} -> {partial, timeout, Cells, Cost};
         Result -> Result

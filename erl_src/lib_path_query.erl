@@ -2,7 +2,7 @@
 %% A path query, checked and packed for the NIF. It holds no grid, so it can be made in one process and run in another.
 -module(lib_path_query).
 
--export([new/3, start/2, answer/2, timeout/1, with_timeout/2, without_budget/1]).
+-export([new/3, start/2, answer/2, timeout/1, with_timeout/2, expired/1]).
 
 -export_type([query/0]).
 
@@ -50,8 +50,8 @@ with_timeout(Milliseconds, {X, Z, Goal, Options}) -> {X, Z, Goal, Options#option
 
 
 %% For a query whose timeout has passed.
--spec without_budget(query()) -> query().
-without_budget({X, Z, Goal, Options}) -> {X, Z, Goal, Options#options{budget = 0, timeout = 0}}.
+-spec expired(query()) -> query().
+expired({X, Z, Goal, Options}) -> {X, Z, Goal, Options#options{budget = 0, timeout = 0}}.
 
 
 -spec goal(lib_path_search:goal()) -> tuple() | binary().
