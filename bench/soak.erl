@@ -100,8 +100,7 @@ report_memory(Samples) ->
 
 
 report_holds(Holds) ->
-    Normal = [ {Function, Hold} || {{normal, Function}, Hold} <- maps:to_list(Holds) ],
-    {Control, Ours} = lists:partition(fun({Function, _}) -> Function =:= control end, Normal),
+    {Control, Ours} = {maps:with([{normal, control}], Holds), maps:remove({normal, control}, Holds)},
     bench:table(["On normal schedulers", "Calls", "CPU, s", "Over 1 ms", "For each CPU second", "Longest, µs", "In"],
                 [["lib_path" | holds_row(Ours)], ["A control" | holds_row(Control)]]),
     bench:note("Times are thread CPU time. The control only reads the clock for 200 µs, so its long calls are pauses "
@@ -110,9 +109,9 @@ report_holds(Holds) ->
 
 
 holds_row(Holds) ->
-    [Calls, Micros, Long] = [ lists:sum([ map_get(Key, Hold) || {_, Hold} <- Holds ])
+    [Calls, Micros, Long] = [ lists:sum([ map_get(Key, Hold) || {{normal, _}, Hold} <- maps:to_list(Holds) ])
                               || Key <- [count, total_us, over_1_ms] ],
-    {Longest, Function} = lists:max([ {map_get(longest_us, Hold), Name} || {Name, Hold} <- Holds ]),
+    {Longest, Function} = stopwatch:longest(normal, Holds),
     [Calls, Micros / 1.0e6, Long, Long * 1.0e6 / Micros, Longest, Function].
 
 
