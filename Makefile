@@ -16,11 +16,11 @@ export PATH := $(or $(CARGO_HOME),$(HOME)/.cargo)/bin:$(PATH)
 absolute = $(if $(1),$(if $(filter /%,$(firstword $(1))),$(1),$(CURDIR)/$(1)))
 override MAPS := $(call absolute,$(MAPS))
 override ORIGINAL := $(call absolute,$(ORIGINAL))
-MAP = maps/keep.txt
+MAP = examples/keep.txt
 DIST = _build/dist
 export MAP MAPS ORIGINAL ONLY MONSTERS SOAK_SECONDS
 
-sources = $(shell find $(wildcard erl_src test test_install bench examples scripts) -name _build -prune -o -type f \( $(1) \) -print)
+sources = $(shell find $(wildcard erl_src test examples tools) -name _build -prune -o -type f \( $(1) \) -print)
 ERLANG = rebar.config $(call sources,-name '*.[eh]rl' -o -name '*.app.src' -o -name '*.escript' -o -name rebar.config)
 EXAMPLES = $(filter examples/%.erl,$(ERLANG))
 
@@ -28,7 +28,7 @@ EXAMPLES = $(filter examples/%.erl,$(ERLANG))
 efmt = log=$$(RUST_BACKTRACE=0 efmt $(1) $(ERLANG) 2>&1) || { echo "$$log" | grep -v ' INFO '; exit 1; }
 
 # The library with the tests' and benchmarks' modules beside it.
-WITH_TOOLS = ERL_FLAGS="$$ERL_FLAGS -pa $(addprefix _build/test/lib/lib_path/,ebin test test_install bench)"
+WITH_TOOLS = ERL_FLAGS="$$ERL_FLAGS -pa $(addprefix _build/test/lib/lib_path/,ebin test test/install tools/bench)"
 
 .PHONY: all demo dist game example example-load test lint-rust lint-erlang test-rust test-erlang test-example \
         test-install fmt compare bench soak stopwatch golden tools setup-build setup-dist setup-test setup-install
@@ -38,7 +38,7 @@ all: setup-build
 	rebar3 compile
 
 demo: all
-	@ERL_LIBS=_build/default/lib escript scripts/demo.escript "$$MAP"
+	@ERL_LIBS=_build/default/lib escript tools/scripts/demo.escript "$$MAP"
 
 GAME = _build/example/game
 WITH_GAME = $(WITH_TOOLS) erl -noshell -pa $(GAME)/ebin -kernel logger_level warning
@@ -58,7 +58,7 @@ test-example: game
 	@$(WITH_GAME) -eval 'halt(case eunit:test(game_tests, [verbose]) of ok -> 0; _ -> 1 end).'
 
 dist: setup-dist all
-	@escript scripts/build_dist.escript _build/default/lib/lib_path "$(DIST)"
+	@escript tools/scripts/build_dist.escript _build/default/lib/lib_path "$(DIST)"
 
 test: lint-rust lint-erlang test-rust test-erlang test-example
 
@@ -92,7 +92,7 @@ fmt: setup-test
 	@$(call efmt,--write)
 
 compare: tools
-	@$(WITH_TOOLS) escript scripts/compare.escript
+	@$(WITH_TOOLS) escript tools/scripts/compare.escript
 
 bench: tools stopwatch
 	@$(WITH_TOOLS) erl -noshell -s bench main
@@ -104,11 +104,11 @@ stopwatch: setup-build
 	@cargo build --release --locked --quiet --package lib_path_stopwatch
 
 golden: tools
-	@$(WITH_TOOLS) escript scripts/record_golden.escript test/data/golden.terms
+	@$(WITH_TOOLS) escript tools/scripts/record_golden.escript test/data/golden.terms
 
 # To standard error, which leaves a benchmark's output as plain Markdown.
 tools: setup-build
 	@rebar3 as test compile >&2
 
 setup-build setup-dist setup-test setup-install:
-	@scripts/setup.sh $(@:setup-%=%)
+	@tools/scripts/setup.sh $(@:setup-%=%)

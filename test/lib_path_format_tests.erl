@@ -95,7 +95,7 @@ a_file_must_be_regular_and_within_the_limit_test() ->
 
 
 a_file_may_be_named_in_any_way_test_() ->
-    Names = [<<"maps/keep.txt">>, 'maps/keep.txt', ["maps", $/, keep, ".txt"]],
+    Names = [<<"examples/keep.txt">>, 'examples/keep.txt', ["examples", $/, keep, ".txt"]],
     [ ?_assertMatch({ok, _}, lib_path_grid:new({file, Name})) || Name <- Names ].
 
 

@@ -43,7 +43,7 @@ calls(Pool) ->
                    {rows, ["0,1", <<"1,0">>]},
                    {text, "..\n#.\n"},
                    {snapshot, lib_path_grid:snapshot(Grid)},
-                   {file, "maps/keep.txt"}]),
+                   {file, "examples/keep.txt"}]),
     Rules = #{origin => {-1, 1}, legend => #{"#" => pit, 1 => {cost, 2}}, diagonal => never, diagonal_cost => 1.5},
     {error, Ragged} = lib_path_grid:new({rows, ["..", "."]}),
     Calls = [{lib_path,

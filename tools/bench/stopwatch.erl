@@ -1,4 +1,4 @@
-%% How long lib_path's native calls hold a scheduler, in thread CPU time. The tracer is in native/stopwatch.
+%% How long lib_path's native calls hold a scheduler, in thread CPU time. The tracer is in tools/stopwatch.
 -module(stopwatch).
 
 -export([start/0, take/0, longest/2, control/0]).

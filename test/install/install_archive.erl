@@ -89,7 +89,7 @@ in_rebar3(Dir, Bare) ->
 
 host(Dir, Name) ->
     Host = install:copy_fixture("flat", Dir, Name),
-    install:copy("test_install/host/src/map.erl", filename:join(Host, "src/map.erl")),
+    install:copy("test/install/host/src/map.erl", filename:join(Host, "src/map.erl")),
     ok = file:make_dir(filename:join(Host, "ebin")),
     Host.
 

@@ -1,4 +1,4 @@
-%% Runs `make test-install', and holds what its cases share. A group of cases is a module test_install/install_NAME.erl
+%% Runs `make test-install', and holds what its cases share. A group of cases is a module test/install/install_NAME.erl
 %% that exports cases/1: given a scratch directory outside the checkout, it returns EUnit tests.
 -module(install).
 
@@ -11,7 +11,7 @@
 
 main() ->
     Groups = [ list_to_atom(filename:basename(File, ".erl"))
-               || File <- filelib:wildcard("test_install/install_*.erl") ],
+               || File <- filelib:wildcard("test/install/install_*.erl") ],
     Run = fun(Dir) ->
                   publish(Dir),
                   eunit:test([ {timeout, 900, Case} || Group <- Groups, Case <- Group:cases(Dir) ], [verbose])
@@ -39,12 +39,12 @@ commit_all(Repository) ->
 git_url(Dir) -> "file://" ++ filename:join(Dir, "lib_path").
 
 
-%% Copies the project test_install/Name into `Dir', with our git URL in place of @GIT_URL@. Returns where it is.
+%% Copies the project test/install/Name into `Dir', with our git URL in place of @GIT_URL@. Returns where it is.
 copy_fixture(Name, Dir) -> copy_fixture(Name, Dir, Name).
 
 
 copy_fixture(Name, Dir, NewName) ->
-    Source = filename:join("test_install", Name),
+    Source = filename:join("test/install", Name),
     Target = filename:join(Dir, NewName),
     [ begin
           {ok, Text} = file:read_file(filename:join(Source, File)),

@@ -1,4 +1,4 @@
-%% A rebar3 host that depends on us by git URL. The cases run in order, on one copy of test_install/host.
+%% A rebar3 host that depends on us by git URL. The cases run in order, on one copy of test/install/host.
 -module(install_rebar3).
 
 -include_lib("stdlib/include/assert.hrl").

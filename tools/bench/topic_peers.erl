@@ -1,4 +1,4 @@
-%% The core beside other Rust pathfinders (native/bench), and then the same queries from Erlang.
+%% The core beside other Rust pathfinders (tools/core_bench), and then the same queries from Erlang.
 -module(topic_peers).
 
 -export([run/0]).

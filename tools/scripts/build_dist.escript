@@ -11,7 +11,8 @@ main([Built, OutDir]) ->
     Archive = filename:join(OutDir, lists:flatten([Root, "-", Platform, ".tar.gz"])),
     Entries = [{Library, Library}, {"INSTALL.md", "docs/installing.md"}] ++
         compiled(Built, proplists:get_value(modules, Keys)) ++
-        [ {filename:join("src", Name), filename:join("erl_src", Name)} || Name <- filelib:wildcard("*", "erl_src") ],
+        [ {filename:join("src", Name), filename:join("erl_src", Name)}
+          || Name <- filelib:wildcard("lib_path*", "erl_src") ],
     ok = filelib:ensure_dir(Archive),
     ok = erl_tar:create(Archive, [ {filename:join(Root, Name), File} || {Name, File} <- Entries ], [compressed]),
     io:format("~ts~n", [Archive]).

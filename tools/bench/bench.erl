@@ -1,4 +1,4 @@
-%% The benchmarks' harness. A topic is a module bench/topic_NAME.erl that exports run/0 and prints Markdown;
+%% The benchmarks' harness. A topic is a module tools/bench/topic_NAME.erl that exports run/0 and prints Markdown;
 %% `make bench' runs them all, and `make bench ONLY=NAME' one.
 -module(bench).
 
@@ -24,7 +24,7 @@ main() ->
 
 
 topics(Only) ->
-    Names = [ filename:basename(Name, ".erl") || "bench/topic_" ++ Name <- filelib:wildcard("bench/topic_*.erl") ],
+    Names = [ filename:basename(Name, ".erl") || "topic_" ++ Name <- filelib:wildcard("topic_*.erl", "tools/bench") ],
     case [ list_to_atom("topic_" ++ Name) || Name <- Names, Only =:= none orelse Only =:= Name ] of
         [] -> test_support:fail("ONLY takes one of: ~ts", [lists:join(", ", Names)]);
         Topics -> Topics
