@@ -7,7 +7,8 @@ use lib_path_core::grid::{Cell, Code, Grid, GridBuilder, Pos, Terrain};
 use lib_path_core::meter::{Meter, complete};
 use png::{Decoder, Transformations};
 
-use super::{MapArgs, legend};
+use super::args::MapArgs;
+use super::legend;
 
 /// How far a channel may be from none or full, and still count as that.
 const NEAR: u8 = 48;

@@ -11,7 +11,9 @@ use super::layers;
 use super::model::{Content, Layer, Map, Object, Shape, without_flips};
 use super::shapes::Footprint;
 use super::tile_data::Chunk;
-use crate::input::{Loaded, MapArgs, legend};
+use crate::input::args::MapArgs;
+use crate::input::legend;
+use crate::input::loaded::Loaded;
 
 pub fn grid(map: &Map, args: &MapArgs) -> Result<Loaded> {
     let orientation = map.orientation.as_str();

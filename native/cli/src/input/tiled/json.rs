@@ -9,23 +9,25 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::model::{Content, Layer, Map, Object, Place, Properties, Shape, Tilesets};
+use super::model::{
+    Content, Layer, LazyTileset, Map, Object, Place, Properties, ReadTileset, Shape, Tileset, Tilesets,
+};
 use super::tile_data::Chunk;
-use super::tileset::{LazyTileset, Tileset};
-use super::{folder_of, is_json, read_text, tmx};
+use super::tmx;
+use crate::input::file::{folder_of, is_json, read_text};
 
 /// JSON of another kind, such as a tileset, which shares the extension.
 #[derive(Debug, thiserror::Error)]
 #[error("this JSON is not a Tiled map: it has no \"layers\"")]
 pub struct NotAMap;
 
-pub fn map(text: &str, folder: &Path) -> Result<Map> {
+pub fn map(text: &str, folder: &Path, read: ReadTileset) -> Result<Map> {
     let map: JsonMap = serde_json::from_str(text).map_err(|error| match serde_json::from_str(text) {
         Ok(AnyJson { layers: None }) => anyhow::Error::new(NotAMap),
         _ => error.into(),
     })?;
-    let tilesets = convert_tilesets(map.tilesets, folder);
-    let mut walk = Walk { folder, tilesets: &tilesets, templates: HashMap::new(), layers: Vec::new() };
+    let tilesets = convert_tilesets(map.tilesets, folder, read);
+    let mut walk = Walk { folder, read, tilesets: &tilesets, templates: HashMap::new(), layers: Vec::new() };
     for layer in map.layers {
         walk.add(layer, &Place::default())?;
     }
@@ -44,18 +46,18 @@ pub fn tileset(text: &str) -> Result<Tileset> {
     Ok(serde_json::from_str::<JsonTileset>(text)?.into())
 }
 
-fn template(path: &Path) -> Result<Object> {
+fn template(path: &Path, read: ReadTileset) -> Result<Object> {
     let text = read_text(path)?;
     if !is_json(&text) {
-        return tmx::template(path);
+        return tmx::template(path, read);
     }
     let JsonTemplate { object, tileset } = serde_json::from_str(&text)?;
-    object.over(Object::default(), &convert_tilesets(tileset, folder_of(path)))
+    object.over(Object::default(), &convert_tilesets(tileset, folder_of(path), read))
 }
 
-fn convert_tilesets(tilesets: impl IntoIterator<Item = JsonTileset>, folder: &Path) -> Tilesets {
+fn convert_tilesets(tilesets: impl IntoIterator<Item = JsonTileset>, folder: &Path, read: ReadTileset) -> Tilesets {
     let lazy = |tileset: JsonTileset| match &tileset.source {
-        Some(source) => LazyTileset::external(folder.join(source)),
+        Some(source) => LazyTileset::external(folder.join(source), read),
         None => LazyTileset::embedded(tileset.into()),
     };
     Tilesets(tilesets.into_iter().map(|tileset| (tileset.firstgid, lazy(tileset))).collect())
@@ -63,6 +65,7 @@ fn convert_tilesets(tilesets: impl IntoIterator<Item = JsonTileset>, folder: &Pa
 
 struct Walk<'a> {
     folder: &'a Path,
+    read: ReadTileset,
     tilesets: &'a Tilesets,
     templates: HashMap<String, Object>,
     layers: Vec<Layer>,
@@ -86,7 +89,7 @@ impl Walk<'_> {
     fn object(&mut self, object: JsonObject) -> Result<Object> {
         let Some(name) = &object.template else { return object.over(Object::default(), self.tilesets) };
         if !self.templates.contains_key(name) {
-            let template = template(&self.folder.join(name)).with_context(|| format!("template {name}"))?;
+            let template = template(&self.folder.join(name), self.read).with_context(|| format!("template {name}"))?;
             self.templates.insert(name.clone(), template);
         }
         let template = self.templates[name].clone();

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::model::Map;
-use crate::input::MapArgs;
+use crate::input::args::MapArgs;
 
 const DEFAULT_NAME: &str = "collision";
 

@@ -7,7 +7,6 @@ mod model;
 mod screen;
 mod shapes;
 mod tile_data;
-mod tileset;
 mod tmx;
 
 use std::path::Path;
@@ -15,24 +14,23 @@ use std::path::Path;
 use anyhow::Result;
 use encoding_rs::UTF_8;
 
-use super::{Loaded, MapArgs, read_bytes};
+use super::args::MapArgs;
+use super::file::{folder_of, is_json, read_text};
+use super::loaded::Loaded;
 pub use json::NotAMap;
+use model::Tileset;
 
 pub fn read(path: &Path, bytes: &[u8], args: &MapArgs) -> Result<Loaded> {
     let text = UTF_8.decode(bytes).0;
-    let map = if is_json(&text) { json::map(&text, folder_of(path))? } else { tmx::map(&text, path)? };
+    let map = if is_json(&text) {
+        json::map(&text, folder_of(path), read_tileset)?
+    } else {
+        tmx::map(&text, path, read_tileset)?
+    };
     collision::grid(&map, args)
 }
 
-/// Reads a tileset or a template that a map refers to.
-fn read_text(path: &Path) -> Result<String> {
-    Ok(UTF_8.decode(&read_bytes(path)?).0.into_owned())
-}
-
-fn is_json(text: &str) -> bool {
-    text.trim_start().starts_with('{')
-}
-
-fn folder_of(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
+fn read_tileset(path: &Path) -> Result<Tileset> {
+    let text = read_text(path)?;
+    if is_json(&text) { json::tileset(&text) } else { tmx::tileset(&text, path) }
 }

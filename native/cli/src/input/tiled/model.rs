@@ -1,12 +1,13 @@
 //! What collision needs of a Tiled map, whichever format it was saved in.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
 
 use super::tile_data::Chunk;
-use super::tileset::LazyTileset;
 
 /// Values are kept as Tiled writes them in XML: `true`, `2.5`, `wall`.
 pub type Properties = HashMap<String, String>;
@@ -104,4 +105,38 @@ impl Tilesets {
 /// A global id's top four bits say how the tile is flipped and turned.
 pub fn without_flips(global_id: u32) -> u32 {
     global_id & 0x0fff_ffff
+}
+
+pub struct Tileset {
+    pub tile_size: Point,
+    /// Tiled's name for the point of a tile object that its position gives, such as `bottomleft`.
+    pub alignment: String,
+    pub tile_properties: HashMap<u32, Properties>,
+}
+
+pub type ReadTileset = fn(&Path) -> Result<Tileset>;
+
+/// Its file is read only when a tile's property or an object's alignment is needed.
+pub struct LazyTileset {
+    file: Option<(PathBuf, ReadTileset)>,
+    tileset: OnceCell<Tileset>,
+}
+
+impl LazyTileset {
+    pub fn embedded(tileset: Tileset) -> Rc<Self> {
+        Rc::new(Self { file: None, tileset: tileset.into() })
+    }
+
+    pub fn external(path: PathBuf, read: ReadTileset) -> Rc<Self> {
+        Rc::new(Self { file: Some((path, read)), tileset: OnceCell::new() })
+    }
+
+    pub fn get(&self) -> Result<&Tileset> {
+        if let Some(tileset) = self.tileset.get() {
+            return Ok(tileset);
+        }
+        let (path, read) = self.file.as_ref().context("the tileset has no file")?;
+        let tileset = read(path).with_context(|| format!("tileset {}", path.display()))?;
+        Ok(self.tileset.get_or_init(|| tileset))
+    }
 }

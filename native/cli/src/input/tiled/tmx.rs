@@ -8,18 +8,25 @@ use std::vec;
 use anyhow::{Context, Result, anyhow, ensure};
 use tiled::{DefaultResourceCache, LayerType, Loader, ObjectShape, PropertyValue, ResourceReader, TilesetLocation};
 
-use super::model::{Content, Layer, Map, Object, Place, Point, Properties, Shape, Tile, Tilesets};
+use super::model::{
+    Content, Layer, LazyTileset, Map, Object, Place, Point, Properties, ReadTileset, Shape, Tile, Tileset, Tilesets,
+};
 use super::screen::{EXTERNAL, Screened, screen};
 use super::tile_data::Chunk;
-use super::tileset::{LazyTileset, Tileset};
-use super::{folder_of, is_json, read_text};
+use crate::input::file::{folder_of, is_json, read_text};
 
-pub fn map(text: &str, path: &Path) -> Result<Map> {
+pub fn map(text: &str, path: &Path, read: ReadTileset) -> Result<Map> {
     let Screened { xml, chunks, first_ids } = screen(text)?;
     let map = loader(xml).load_tmx_map(path).map_err(|error| anyhow!("{error}"))?;
-    let tilesets = Tilesets(first_ids.into_iter().zip(map.tilesets().iter().map(|tileset| lazy(tileset))).collect());
-    let mut walk =
-        Walk { tilesets: &tilesets, template_tilesets: Vec::new(), chunks: chunks.into_iter(), layers: Vec::new() };
+    let tilesets =
+        Tilesets(first_ids.into_iter().zip(map.tilesets().iter().map(|tileset| lazy(tileset, read))).collect());
+    let mut walk = Walk {
+        read,
+        tilesets: &tilesets,
+        template_tilesets: Vec::new(),
+        chunks: chunks.into_iter(),
+        layers: Vec::new(),
+    };
     for layer in map.layers() {
         walk.add(layer, &Place::default());
     }
@@ -40,14 +47,14 @@ pub fn tileset(text: &str, path: &Path) -> Result<Tileset> {
 }
 
 /// The crate reads a template only as part of a map, so this makes one up.
-pub fn template(path: &Path) -> Result<Object> {
+pub fn template(path: &Path, read: ReadTileset) -> Result<Object> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = quick_xml::escape::escape(&name);
     let text = format!(
         r#"<map orientation="orthogonal" width="1" height="1" tilewidth="1" tileheight="1">
            <objectgroup><object template="{name}"/></objectgroup></map>"#
     );
-    let object = match map(&text, path)?.layers.pop() {
+    let object = match map(&text, path, read)?.layers.pop() {
         Some(Layer { content: Content::Objects(mut objects), .. }) => objects.pop(),
         _ => None,
     };
@@ -82,6 +89,7 @@ impl ResourceReader for Files {
 }
 
 struct Walk<'a> {
+    read: ReadTileset,
     tilesets: &'a Tilesets,
     /// By the template that names each, so that one is not read again for each object.
     template_tilesets: Vec<(PathBuf, Rc<LazyTileset>)>,
@@ -128,16 +136,16 @@ impl Walk<'_> {
         };
         let known = self.template_tilesets.iter().position(|(template, _)| *template == tileset.source);
         let index = known.unwrap_or_else(|| {
-            self.template_tilesets.push((tileset.source.clone(), lazy(tileset)));
+            self.template_tilesets.push((tileset.source.clone(), lazy(tileset, self.read)));
             self.template_tilesets.len() - 1
         });
         Rc::clone(&self.template_tilesets[index].1)
     }
 }
 
-fn lazy(tileset: &tiled::Tileset) -> Rc<LazyTileset> {
+fn lazy(tileset: &tiled::Tileset, read: ReadTileset) -> Rc<LazyTileset> {
     if tileset.user_type == EXTERNAL {
-        LazyTileset::external(folder_of(&tileset.source).join(&tileset.name))
+        LazyTileset::external(folder_of(&tileset.source).join(&tileset.name), read)
     } else {
         LazyTileset::embedded(convert_tileset(tileset))
     }
