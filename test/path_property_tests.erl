@@ -15,6 +15,7 @@ path_test_() ->
      property:rounds(1, fun options_on_a_large_map/0),
      property:rounds(3, fun scrub/0),
      property:rounds(30, fun unlimited_sight/0),
+     property:rounds(40, fun jobs_dropped_at_each_pause/0),
      property:rounds(150, fun drop_in_under_other_rules/0)].
 
 
@@ -59,6 +60,29 @@ unlimited_sight() ->
     Range = pick([40, 1.0e300, 1 bsl 1100]),
     Query = fun(Survey) -> {{in_sight, Range, cell(World, Survey)}, options(World, Survey)} end,
     searches(World, random_world:walker(World, [1, 1, 2]), 4, Query).
+
+
+%% In the checked build, whose slices have no length, nearly every search pauses.
+jobs_dropped_at_each_pause() ->
+    World = random_world:rooms(),
+    Walker = random_world:walker(World, [1, 1, 2]),
+    Grid = sometimes_prepared(world:grid(World)),
+    From = start(World, Walker),
+    Survey = path_oracle:survey(World, Walker, From),
+    {Goal, Options} = {goal(World, Survey), maps:remove(timeout, options(World, Survey))},
+    Query = lib_path_query:new(From, Goal, maps:merge(Walker, Options)),
+    Answer = lib_path_job:finish(lib_path_query:start(Grid, Query)),
+    ?assertEqual(Answer, after_drops(fun() -> lib_path_query:start(Grid, Query) end, 0)),
+    path_oracle:check(Grid, Survey, Goal, Options).
+
+
+%% Starts the job again and again, and drops it one pause later each time.
+after_drops(Start, Resumes) ->
+    Resume = fun(_, {more, _, _} = Step) -> lib_path_job:resume(Step); (_, Answer) -> Answer end,
+    case lists:foldl(Resume, Start(), lists:seq(1, Resumes)) of
+        {more, Job, _} -> ok = lib_path_nif:abandon(Job), after_drops(Start, Resumes + 1);
+        Answer -> Answer
+    end.
 
 
 searches(World, Walker, Count, Query) ->

@@ -1,8 +1,8 @@
 //! Writes a grid as a mask that loads with no options.
 
 use anyhow::{Result, ensure};
-use lib_path_core::grid::terrain::{PIT, WALL};
-use lib_path_core::grid::{Cell, Grid, Movement};
+use lib_path_core::grid::{Grid, PIT, WALL};
+use lib_path_core::space::{Cell, Movement};
 
 pub fn characters(grid: &Grid) -> Result<Vec<u8>> {
     write(grid, |code| match code {

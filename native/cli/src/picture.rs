@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
-use lib_path_core::grid::{Cell, Grid, Layout, Pos, Terrain};
+use lib_path_core::grid::{Grid, Terrain};
+use lib_path_core::space::{Cell, Cost, Layout, Pos, Size};
 use png::{ColorType, Compression, Encoder};
 
 const MAX_PIXELS: usize = 1 << 28;
@@ -62,7 +63,7 @@ impl Picture {
     }
 
     /// A line through the middle of a walker of this size.
-    pub fn draw_path(&mut self, path: &[Cell], size: u64) {
+    pub fn draw_path(&mut self, path: &[Cell], size: Size) {
         let radius = (self.scale as f64 * 0.16).max(self.least_radius());
         for leg in path.windows(2) {
             let (from, to) = (self.centre(leg[0], size), self.centre(leg[1], size));
@@ -75,13 +76,13 @@ impl Picture {
 
     pub fn mark_ends(&mut self, from: Cell, to: Cell) {
         let radius = (self.scale as f64 * 0.45).max(3.0 * self.least_radius());
-        self.disc(self.centre(to, 1), radius, GOAL);
-        self.disc(self.centre(from, 1), radius, START);
+        self.disc(self.centre(to, Size::ONE), radius, GOAL);
+        self.disc(self.centre(from, Size::ONE), radius, START);
     }
 
     pub fn mark_avoided(&mut self, cells: &[Cell]) {
         for &cell in cells {
-            self.disc(self.centre(cell, 1), self.scale as f64 * 0.45, AVOIDED);
+            self.disc(self.centre(cell, Size::ONE), self.scale as f64 * 0.45, AVOIDED);
         }
     }
 
@@ -102,9 +103,9 @@ impl Picture {
         (self.width.max(self.height) as f64 / 900.0).max(0.5)
     }
 
-    fn centre(&self, cell: Cell, size: u64) -> Point {
+    fn centre(&self, cell: Cell, size: Size) -> Point {
         let (x, z) = self.layout.offset(cell);
-        let along = |cells: i64| (cells as f64 + size as f64 / 2.0) * self.scale as f64;
+        let along = |cells: i64| (cells as f64 + f64::from(size.cells()) / 2.0) * self.scale as f64;
         (along(x), along(z))
     }
 
@@ -127,9 +128,9 @@ fn colour(terrain: Terrain, grid: &Grid) -> Colour {
     match terrain {
         Terrain::Wall => WALL,
         Terrain::Pit => PIT,
-        Terrain::Ground(1.0) => FLOOR,
-        Terrain::Ground(cost @ ..1.0) => CHEAP + shade(cost, grid.cheapest()),
-        Terrain::Ground(cost) => DEAR + shade(cost, grid.dearest()),
+        Terrain::FLOOR => FLOOR,
+        Terrain::Ground(cost) if cost < Cost::FLOOR => CHEAP + shade(cost.get(), grid.cheapest()),
+        Terrain::Ground(cost) => DEAR + shade(cost.get(), grid.dearest()),
     }
 }
 

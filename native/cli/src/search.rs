@@ -3,11 +3,11 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use lib_path_core::grid::Cell;
-use lib_path_core::map::Map;
-use lib_path_core::meter::{Meter, complete};
-use lib_path_core::path::Format;
-use lib_path_core::search::{self, Goal, Query, Why};
+use anyhow::Context;
+use lib_path_core::engine::{Goal, Why};
+use lib_path_core::index::Map;
+use lib_path_core::query::{Format, Query, search};
+use lib_path_core::space::{Cell, Size};
 use lib_path_core::view::Walker;
 
 use crate::values;
@@ -16,8 +16,8 @@ use crate::values;
 #[command(next_help_heading = "Searching")]
 pub struct SearchArgs {
     /// The walker covers N by N cells
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
-    pub size: u64,
+    #[arg(long, value_name = "N", default_value = "1", value_parser = size)]
+    pub size: Size,
     /// A cell that is blocked for this search
     #[arg(long, value_name = "X,Z", value_parser = values::cell, allow_hyphen_values = true)]
     pub avoid: Vec<Cell>,
@@ -53,6 +53,10 @@ pub struct SearchArgs {
     format: PathFormat,
 }
 
+fn size(text: &str) -> anyhow::Result<Size> {
+    Size::new(text.parse()?).context("it is 1 or more")
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum PathFormat {
     Cells,
@@ -64,7 +68,7 @@ impl SearchArgs {
     pub fn search(&self, map: &Map, from: Cell, to: Cell) -> Outcome {
         let query = self.query(from, to);
         let started = Instant::now();
-        let answer = complete(search::path(map, &query, &mut Meter::default()));
+        let answer = search(map, &query);
         let time = started.elapsed();
         match answer {
             Ok(answer) => {
@@ -91,6 +95,7 @@ impl SearchArgs {
             timeout: self.timeout.map(Duration::from_millis),
             partial: self.partial,
             max_steps: self.max_steps,
+            forced: None,
             format: match self.format {
                 PathFormat::Cells => Format::Cells,
                 PathFormat::Turns => Format::Turns,

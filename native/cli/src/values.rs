@@ -1,8 +1,8 @@
 //! Values on the command line.
 
 use anyhow::{Context, Result, ensure};
-use lib_path_core::grid::{Cell, Diagonal};
-use lib_path_core::limits::DIAGONAL_COST_RANGE;
+use lib_path_core::space::limits::DIAGONAL_COST_RANGE;
+use lib_path_core::space::{Cell, Diagonal};
 
 /// `X,Z`, or `{X,Z}` as Erlang prints it.
 pub fn cell(text: &str) -> Result<Cell> {

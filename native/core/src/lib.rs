@@ -1,26 +1,39 @@
 //! Grids, searches and map formats for `lib_path`. Nothing here knows of Erlang.
 //!
-//! Anything that can take long is an `async fn` with a [`meter::Meter`]; see [`meter`].
+//! Each layer imports only from those listed before it, and `tests/imports.rs` holds that.
 
-#[cfg(target_arch = "x86_64")]
-mod cpu;
-pub mod draw;
-mod error;
-pub mod field;
-pub mod format;
-pub mod geometry;
+/// The meter that long work reports to, and memory.
+pub mod work;
+
+/// Cells, bit planes, movement rules and routes.
+pub mod space;
+
+/// One state of a map: tiles, terrain and regions, and the edits that make the next.
 pub mod grid;
-pub mod index;
-pub mod limits;
-pub mod map;
-pub mod memory;
-pub mod meter;
-pub mod path;
-mod scratch;
-pub mod search;
-pub mod shard;
-pub mod shared;
-mod turn;
+
+/// A grid as one walker has it.
 pub mod view;
 
-pub use error::MapError;
+/// Map files, snapshots and pictures.
+pub mod format;
+
+/// Lines and nearest cells.
+pub mod geometry;
+
+/// What the searches share.
+pub mod engine;
+
+/// What `prepare` builds.
+pub mod index;
+
+/// The ways to find a path.
+pub mod method;
+
+/// What callers ask for, and which method answers.
+pub mod query;
+
+/// The search that gives the original's answer.
+pub mod compat;
+
+/// A grid that many threads use at once.
+pub mod live;

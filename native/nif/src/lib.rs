@@ -2,21 +2,19 @@
 //!
 //! The modules in `erl_src` check what callers pass, and pack every list into a binary, so nothing
 //! here walks a term whose size it does not know.
+//!
+//! Each layer imports only from those listed before it.
 
-mod drop_in;
-mod error;
-mod field;
-mod geometry;
-mod grid;
+/// Values as terms, and back.
+mod term;
+
+/// Runs work in slices.
 mod job;
-mod kept;
-mod load;
-mod packed;
-mod registry;
-mod reply;
-mod search;
-mod source;
-mod stats;
-mod terms;
+
+/// What the VM holds for us, and maps by id.
+mod resource;
+
+/// The NIFs.
+mod api;
 
 rustler::init!("lib_path_nif");

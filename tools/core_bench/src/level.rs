@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use lib_path_core::format::{Options, read_file};
-use lib_path_core::grid::Pos;
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::space::Pos;
+use lib_path_core::work::{Meter, complete};
 
 /// Evenly spaced scenarios taken from each map.
 const QUERIES: usize = 400;

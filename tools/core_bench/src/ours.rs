@@ -4,13 +4,13 @@ use std::f64::consts::SQRT_2;
 use std::hint::black_box;
 use std::time::Instant;
 
+use lib_path_core::engine::Goal;
 use lib_path_core::format::{Legend, Options, Value, read_cells};
-use lib_path_core::grid::{Cell, Diagonal, Terrain};
-use lib_path_core::index::Index;
-use lib_path_core::map::Map;
-use lib_path_core::meter::{Meter, complete};
-use lib_path_core::path::Format;
-use lib_path_core::search::{Goal, Query, path};
+use lib_path_core::grid::Terrain;
+use lib_path_core::index::{Index, Map};
+use lib_path_core::query::{Format, Query};
+use lib_path_core::space::{Cell, Diagonal};
+use lib_path_core::work::{Meter, complete};
 
 use crate::level::{Level, Scenario};
 
@@ -22,7 +22,7 @@ pub struct Prepared {
 }
 
 pub fn load(level: &Level, diagonal: Diagonal) -> Map {
-    let terrain = |cost: u8| if cost == 0 { Terrain::Wall } else { Terrain::Ground(cost.into()) };
+    let terrain = |cost: u8| Terrain::ground(cost.into()).unwrap_or(Terrain::Wall);
     let legend =
         Legend { entries: (0..=5).map(|cost| (Value::Integer(cost.into()), terrain(cost))).collect(), default: None };
     let options = Options { legend, diagonal: Some(diagonal), diagonal_cost: Some(SQRT_2), origin: None };
@@ -44,7 +44,7 @@ pub fn prepare(map: &Map) -> Prepared {
 pub fn search(map: &Map, scenario: &Scenario, format: Format) -> f64 {
     let cell = |(x, z): (i32, i32)| Cell::new(x.into(), z.into());
     let query = Query { format, ..Query::new(cell(scenario.from), Goal::Cell(cell(scenario.to))) };
-    complete(path(map, &query, &mut Meter::default())).map_or(f64::INFINITY, |answer| {
+    lib_path_core::query::search(map, &query).map_or(f64::INFINITY, |answer| {
         let cost = answer.path.cost;
         for cell in answer.path {
             black_box(cell);

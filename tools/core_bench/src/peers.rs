@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 use grid_pathfinding::PathingGrid;
 use grid_util::grid::ValueGrid;
 use grid_util::point::Point;
-use lib_path_core::grid::Direction;
+use lib_path_core::space::Direction;
 
 use crate::level::{Level, Scenario};
 

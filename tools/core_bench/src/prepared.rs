@@ -1,7 +1,7 @@
 //! Prepared grids beside unprepared ones.
 
-use lib_path_core::grid::Diagonal;
-use lib_path_core::path::Format;
+use lib_path_core::query::Format;
+use lib_path_core::space::Diagonal;
 
 use crate::level::Level;
 use crate::ours::{self, Prepared};

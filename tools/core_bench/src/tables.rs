@@ -1,11 +1,10 @@
 //! The measurements. Every answer is checked, and a wrong one ends the run.
 
-use lib_path_core::field::Field;
-use lib_path_core::grid::{Cell, Diagonal};
-use lib_path_core::map::Map;
-use lib_path_core::meter::{Meter, complete};
-use lib_path_core::path::Format;
+use lib_path_core::index::Map;
+use lib_path_core::query::{Field, Format};
+use lib_path_core::space::{Cell, Diagonal};
 use lib_path_core::view::Walker;
+use lib_path_core::work::{Meter, complete};
 
 use crate::level::{Level, Scenario};
 use crate::prepared::{INDEX, describe};

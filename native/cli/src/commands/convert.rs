@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use lib_path_core::format::write_snapshot;
 use lib_path_core::grid::Grid;
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::work::{Meter, complete};
 use walkdir::WalkDir;
 
 use crate::input::{Loaded, MapArgs, NotAMap};

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use console::{Term, style};
-use lib_path_core::draw::draw;
-use lib_path_core::grid::{Cell, Grid};
-use lib_path_core::map::Map;
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::format::draw;
+use lib_path_core::grid::Grid;
+use lib_path_core::index::Map;
+use lib_path_core::space::Cell;
+use lib_path_core::work::{Meter, complete};
 use serde_json::json;
 
 use crate::input::MapArgs;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use lib_path_core::grid::{Cell, Layout, Movement};
+use lib_path_core::space::{Cell, Layout, Movement};
 use serde_json::json;
 
 use crate::input::MapArgs;

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use lib_path_core::grid::Cell;
-use lib_path_core::map::Map;
+use lib_path_core::index::Map;
+use lib_path_core::space::Cell;
 
 use crate::input::MapArgs;
 use crate::picture::Picture;

@@ -1,7 +1,7 @@
 //! The options that say how to read a map.
 
 use lib_path_core::format::Options;
-use lib_path_core::grid::{Cell, Diagonal};
+use lib_path_core::space::{Cell, Diagonal};
 
 use super::legend;
 use crate::values;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use encoding_rs::UTF_8;
-use lib_path_core::limits::MAX_FILE_BYTES;
+use lib_path_core::space::limits::MAX_FILE_BYTES;
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;

@@ -3,8 +3,9 @@
 use std::io::Cursor;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use lib_path_core::grid::{Cell, Code, Grid, GridBuilder, Pos, Terrain};
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::grid::{Code, Grid, GridBuilder, Terrain};
+use lib_path_core::space::{Cell, Pos};
+use lib_path_core::work::{Meter, complete};
 use png::{Decoder, Transformations};
 
 use super::args::MapArgs;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use lib_path_core::format::{Legend, Value};
 use lib_path_core::grid::Terrain;
-use lib_path_core::limits::COST_RANGE;
+use lib_path_core::space::limits::COST_RANGE;
 
 pub const DEFAULT: &str = "default";
 pub const TRANSPARENT: &str = "transparent";
@@ -27,13 +27,8 @@ pub fn terrain(text: &str) -> Result<Terrain> {
         "pit" => Terrain::Pit,
         number => {
             let cost = number.parse().ok().with_context(|| format!("{text:?} is not floor, wall, pit or a cost"))?;
-            ensure!(
-                COST_RANGE.contains(&cost),
-                "a cost is from {} to {}, not {text}",
-                COST_RANGE.start(),
-                COST_RANGE.end()
-            );
-            Terrain::Ground(cost)
+            let (least, most) = COST_RANGE.into_inner();
+            Terrain::ground(cost).with_context(|| format!("a cost is from {least} to {most}, not {text}"))?
         }
     })
 }

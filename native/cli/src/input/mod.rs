@@ -10,10 +10,9 @@ mod tiled;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use lib_path_core::MapError;
-use lib_path_core::format::{self, ForeignFormat};
+use lib_path_core::format::{self, ForeignFormat, MapError};
 use lib_path_core::grid::Grid;
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::work::{Meter, complete};
 
 pub use args::MapArgs;
 pub use loaded::Loaded;

@@ -1,6 +1,6 @@
 use std::fs;
 
-use lib_path_core::grid::{Cell, Diagonal};
+use lib_path_core::space::{Cell, Diagonal};
 use walkdir::WalkDir;
 
 use crate::{Folder, picture};

@@ -12,8 +12,9 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use lib_path_core::format::{Options, read_file};
-use lib_path_core::grid::{Grid, Pos, Terrain};
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::grid::{Grid, Terrain};
+use lib_path_core::space::Pos;
+use lib_path_core::work::{Meter, complete};
 use tempfile::TempDir;
 
 /// A temporary folder to run the command in.
@@ -82,8 +83,8 @@ fn picture(grid: &Grid) -> String {
     let symbol = |x, z| match grid.palette().terrain(grid.code(Pos::new(x, z))) {
         Terrain::Wall => '#',
         Terrain::Pit => '~',
-        Terrain::Ground(1.0) => '.',
-        Terrain::Ground(cost) => char::from_digit(cost as u32, 10).unwrap_or('+'),
+        Terrain::FLOOR => '.',
+        Terrain::Ground(cost) => char::from_digit(cost.get() as u32, 10).unwrap_or('+'),
     };
     let row = |z| (0..grid.layout().width).map(|x| symbol(x, z)).collect::<String>();
     (0..grid.layout().height).map(row).collect::<Vec<_>>().join("/")

@@ -5,7 +5,8 @@ use std::io::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
-use lib_path_core::grid::{Cell, Terrain};
+use lib_path_core::grid::Terrain;
+use lib_path_core::space::Cell;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 
@@ -123,7 +124,7 @@ fn a_property_comes_from_a_tileset_of_either_format_wherever_it_is_kept() {
             .and("sets/a.tsx", format!(r#"<tileset name="a" tilewidth="16" tileheight="16">{TILES}</tileset>"#))
             .and("sets/a.tsj", tiles_json().to_string());
         assert_eq!(folder.cells("maps/map --property move"), "#.2/~..", "{map}");
-        assert_eq!(folder.load("converted.lpg").terrain(Cell::new(2, 0)), Some(Terrain::Ground(2.1)));
+        assert_eq!(folder.load("converted.lpg").terrain(Cell::new(2, 0)), Some(Terrain::ground(2.1).unwrap()));
     }
 }
 

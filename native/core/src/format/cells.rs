@@ -1,9 +1,10 @@
 //! A map as one byte a cell, row by row.
 
-use super::{Options, Value};
-use crate::MapError;
+use super::error::MapError;
+use super::legend::Value;
+use super::options::Options;
 use crate::grid::{Code, Grid, Terrain};
-use crate::meter::Meter;
+use crate::work::Meter;
 
 /// Reads a map in which each byte is an integer value.
 pub async fn read_cells(
@@ -33,5 +34,5 @@ pub async fn read_cells(
         meter.charge(row.len() / 64);
         builder.push_row(&row, meter).await;
     }
-    builder.finish(meter).await
+    Ok(builder.finish(meter).await?)
 }

@@ -3,11 +3,12 @@
 
 use crc32fast::Hasher;
 
-use super::{Options, SnapshotFault};
-use crate::MapError;
-use crate::grid::{Cell, Code, Diagonal, Grid, GridBuilder, Movement, Terrain};
-use crate::limits::{COST_RANGE, DIAGONAL_COST_RANGE};
-use crate::meter::Meter;
+use super::error::{MapError, SnapshotFault};
+use super::options::Options;
+use crate::grid::{Code, Grid, GridBuilder, Terrain};
+use crate::space::limits::DIAGONAL_COST_RANGE;
+use crate::space::{Cell, Cost, Diagonal, Movement};
+use crate::work::Meter;
 
 const VERSION: u16 = 1;
 const MAGIC: &[u8; 8] = b"\x89LPG\r\n\x1a\n";
@@ -82,7 +83,7 @@ pub async fn read_snapshot(bytes: &[u8], options: &Options, meter: &mut Meter) -
         }
         builder.push_row(&row, meter).await;
     }
-    builder.finish(meter).await
+    Ok(builder.finish(meter).await?)
 }
 
 /// Checks the magic, version, length and checksum, and gives what lies between them.
@@ -131,8 +132,8 @@ struct Header {
 impl Header {
     fn of(grid: &Grid) -> Self {
         let (layout, palette) = (grid.layout(), grid.palette());
-        let mut costs: Vec<f64> = palette.costs_in_use().map(|(cost, _)| cost).collect();
-        costs.sort_by(f64::total_cmp);
+        let mut costs: Vec<Cost> = palette.costs_in_use().filter_map(|(cost, _)| Cost::new(cost)).collect();
+        costs.sort_by(|one, other| one.get().total_cmp(&other.get()));
         let pit = (palette.pit_count() > 0).then_some(Terrain::Pit);
         Self {
             width: layout.width as u16,
@@ -156,7 +157,7 @@ impl Header {
             match terrain {
                 Terrain::Wall => bytes.push(WALL_KIND),
                 Terrain::Pit => bytes.push(PIT_KIND),
-                Terrain::Ground(cost) => bytes.extend([GROUND_KIND].into_iter().chain(cost.to_be_bytes())),
+                Terrain::Ground(cost) => bytes.extend([GROUND_KIND].into_iter().chain(cost.get().to_be_bytes())),
             }
         }
         bytes
@@ -170,9 +171,7 @@ impl Header {
         let terrains = (0..u8::from_be_bytes(take(bytes)?)).map(|_| match take(bytes)? {
             [WALL_KIND] => Some(Terrain::Wall),
             [PIT_KIND] => Some(Terrain::Pit),
-            [GROUND_KIND] => {
-                take(bytes).map(f64::from_be_bytes).filter(|cost| COST_RANGE.contains(cost)).map(Terrain::Ground)
-            }
+            [GROUND_KIND] => Terrain::ground(f64::from_be_bytes(take(bytes)?)),
             _ => None,
         });
         let terrains = terrains.collect::<Option<_>>()?;

@@ -1,6 +1,7 @@
 //! The cells that a straight line touches.
 
-use crate::grid::{Cell, Diagonal, Grid, Layout, Pos};
+use crate::grid::Grid;
+use crate::space::{Cell, Diagonal, Layout, Pos};
 
 /// Lines are traced in whole 2⁻²⁸ths of a cell, so that a line and its reverse touch the same cells.
 const FRACTION_BITS: u32 = 28;

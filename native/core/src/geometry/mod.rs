@@ -2,99 +2,11 @@
 
 mod line;
 mod nearest;
+mod walk;
 
 pub(crate) use line::Line;
 pub use line::{Collision, Point};
+pub use nearest::nearest_walkable;
 pub(crate) use nearest::{Aim, Nearest, widening_squares};
-
-use crate::grid::{Cell, Grid, Pos, Rect};
-use crate::meter::{Meter, Stop};
-use crate::view::{Tiles, View, Walker};
-
-/// Cells of a line that make one unit of work.
-pub(crate) const CELLS_PER_UNIT: usize = 16;
-
-/// Whether no wall lies between the cells of the two points.
-pub async fn line_of_sight(grid: &Grid, from: Point, to: Point, meter: &mut Meter) -> bool {
-    const STRETCH: usize = 1024;
-    let ends = [from, to].map(|point| grid.layout().approach(point.cell()));
-    if ends[0].steps_to(ends[1]) < 64 && grid.is_all_open(Rect::spanning(ends[0], ends[1])) {
-        meter.charge(1);
-        return true;
-    }
-    let mut line = Line::new(grid, from, to);
-    loop {
-        let cells = line.crossings_left().min(STRETCH);
-        meter.charge(1 + cells / CELLS_PER_UNIT);
-        if line.follow::<true>(cells, |pos| grid.is_transparent(pos)).is_err() {
-            return false;
-        }
-        if line.crossings_left() == 0 {
-            return true;
-        }
-        meter.pace(0).await;
-    }
-}
-
-/// Walks from point to point. Gives the length, or where the walker was stopped.
-pub async fn check_move(
-    grid: &Grid,
-    points: impl IntoIterator<Item = Point>,
-    walker: &Walker,
-    meter: &mut Meter,
-) -> Result<Result<f64, Collision>, Stop> {
-    let mut points = points.into_iter();
-    let Some(mut from) = points.next() else { return Ok(Ok(0.0)) };
-    let start = from.cell();
-    let mut view = View::new(grid, walker, Some(start), meter).await?;
-    if !view.is_open(grid.layout().approach(start)) {
-        return Ok(Err(Collision { last_free: None, hit: start }));
-    }
-    let mut length = 0.0;
-    for to in points {
-        if let Err(collision) = walk(&mut view, from, to, |_, _| {}, meter).await? {
-            return Ok(Err(collision));
-        }
-        length += from.distance(to);
-        from = to;
-    }
-    Ok(Ok(length))
-}
-
-/// Follows a line from an open cell, and shows `touch` each further open cell that it tests.
-pub(crate) async fn walk(
-    view: &mut View<'_>,
-    from: Point,
-    to: Point,
-    mut touch: impl FnMut(&View, Pos),
-    meter: &mut Meter,
-) -> Result<Result<(), Collision>, Stop> {
-    const STRETCH: usize = 64;
-    let mut line = Line::new(view.grid(), from, to);
-    loop {
-        let cells = line.crossings_left().min(STRETCH);
-        let outcome = line.follow::<false>(cells, |pos| view.is_open(pos).then(|| touch(view, pos)).is_some());
-        view.settle(meter);
-        meter.spend(1 + cells / CELLS_PER_UNIT + cells * view.cost_work()).await?;
-        if outcome.is_err() || line.crossings_left() == 0 {
-            return Ok(outcome);
-        }
-    }
-}
-
-/// The nearest position that the walker can stand on, at most `radius` away on each axis. Of
-/// equally near ones, that with the least Z, then the least X.
-pub async fn nearest_walkable(
-    grid: &Grid,
-    centre: Cell,
-    radius: u64,
-    walker: &Walker,
-    meter: &mut Meter,
-) -> Result<Option<Cell>, Stop> {
-    let layout = grid.layout();
-    let Some(area) = layout.square(centre.in_32_bits(), radius, radius) else { return Ok(None) };
-    let mut view = View::new(grid, walker, None, meter).await?;
-    let mut nearest = Nearest::within(u128::MAX);
-    nearest.gather(&mut view, area, Aim::new(layout, centre, 1), |_, _, open| open, meter).await?;
-    Ok(nearest.cells.first().map(|pos| pos.cell(layout.origin)))
-}
+pub(crate) use walk::{CELLS_PER_UNIT, walk};
+pub use walk::{check_move, line_of_sight};

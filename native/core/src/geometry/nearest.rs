@@ -1,9 +1,10 @@
 //! The open cells nearest to a place, by straight-line distance.
 
-use crate::grid::bits::ones;
-use crate::grid::{Cell, Layout, Pos, Rect};
-use crate::meter::{Meter, Stop};
-use crate::view::{Tiles, View, words_of};
+use crate::grid::Grid;
+use crate::space::bits::ones;
+use crate::space::{Cell, Layout, Pos, Rect, Size};
+use crate::view::{Tiles, View, Walker, words_of};
+use crate::work::{Meter, Stop};
 
 /// What distances are measured to: along each axis, the positions that are at no distance at all.
 #[derive(Clone, Copy)]
@@ -15,9 +16,9 @@ pub(crate) struct Aim {
 impl Aim {
     /// Measures from the nearest of the `size` by `size` cells that a position covers.
     #[inline]
-    pub fn new(layout: &Layout, cell: Cell, size: u64) -> Self {
+    pub fn new(layout: &Layout, cell: Cell, size: Size) -> Self {
         let (x, z) = layout.offset(cell.in_32_bits());
-        let extra = size.min(1 << 20) as i64 - 1;
+        let extra = i64::from(size.extra());
         Self { x: (x - extra, x), z: (z - extra, z) }
     }
 
@@ -110,4 +111,21 @@ impl Nearest {
 pub(crate) fn widening_squares(centre: Pos, area: Rect) -> impl Iterator<Item = Rect> {
     let square = move |radius| Rect::from(centre).grown(radius).intersection(area).unwrap_or(area);
     std::iter::successors(Some(2), move |&radius| (square(radius) != area).then_some(radius * 4)).map(square)
+}
+
+/// The nearest position that the walker can stand on, at most `radius` away on each axis. Of
+/// equally near ones, that with the least Z, then the least X.
+pub async fn nearest_walkable(
+    grid: &Grid,
+    centre: Cell,
+    radius: u64,
+    walker: &Walker,
+    meter: &mut Meter,
+) -> Result<Option<Cell>, Stop> {
+    let layout = grid.layout();
+    let Some(area) = layout.square(centre.in_32_bits(), radius, radius) else { return Ok(None) };
+    let mut view = View::new(grid, walker, None, meter).await?;
+    let mut nearest = Nearest::within(u128::MAX);
+    nearest.gather(&mut view, area, Aim::new(layout, centre, Size::ONE), |_, _, open| open, meter).await?;
+    Ok(nearest.cells.first().map(|pos| pos.cell(layout.origin)))
 }

@@ -1,12 +1,13 @@
 //! Makes a grid from its rows.
 
-use super::bits::SIDE;
 use super::draft::Draft;
-use super::terrain::WALL;
-use super::{Cell, Code, Grid, Layout, Movement, Pos, Terrain};
-use crate::MapError;
-use crate::limits::{MAX_CELLS, MAX_SIDE};
-use crate::meter::Meter;
+use super::error::GridError;
+use super::state::Grid;
+use super::terrain::{Code, Terrain, WALL};
+use crate::space::bits::SIDE;
+use crate::space::limits::{MAX_CELLS, MAX_SIDE};
+use crate::space::{Cell, Layout, Movement, Pos};
+use crate::work::Meter;
 
 /// Takes a map a row at a time, first row first, and holds only a tile's height of them.
 pub struct GridBuilder {
@@ -17,25 +18,25 @@ pub struct GridBuilder {
 
 impl GridBuilder {
     /// Refuses a size or an origin past the limits, before anything is allocated.
-    pub fn new(width: u64, height: u64, origin: Cell, movement: Movement) -> Result<Self, MapError> {
+    pub fn new(width: u64, height: u64, origin: Cell, movement: Movement) -> Result<Self, GridError> {
         let layout = Self::check(width, height, origin)?;
         let band = Vec::with_capacity(width as usize * SIDE.min(height as usize));
         Ok(Self { draft: Draft::solid(layout, movement), band, rows: 0 })
     }
 
     /// The layout of such a grid, if it is within the limits.
-    pub fn check(width: u64, height: u64, origin: Cell) -> Result<Layout, MapError> {
+    pub fn check(width: u64, height: u64, origin: Cell) -> Result<Layout, GridError> {
         if width == 0 || height == 0 {
-            return Err(MapError::Empty);
+            return Err(GridError::Empty);
         }
         if width > MAX_SIDE || height > MAX_SIDE || width * height > MAX_CELLS {
-            return Err(MapError::TooLarge { width, height });
+            return Err(GridError::TooLarge { width, height });
         }
         let stride = (width as usize).div_ceil(SIDE) + 2;
         let layout = Layout { origin, width: width as i32, height: height as i32, stride };
         let last = layout.bounds().max.cell(origin);
         if origin.in_32_bits() != origin || last.in_32_bits() != last {
-            return Err(MapError::OutOfRange(origin));
+            return Err(GridError::OutOfRange(origin));
         }
         Ok(layout)
     }
@@ -45,7 +46,7 @@ impl GridBuilder {
     }
 
     /// The code that stands for a terrain in this grid's rows. Ask only for terrains that occur.
-    pub fn code(&mut self, terrain: Terrain) -> Result<Code, MapError> {
+    pub fn code(&mut self, terrain: Terrain) -> Result<Code, GridError> {
         self.draft.palette.intern(terrain)
     }
 
@@ -82,7 +83,7 @@ impl GridBuilder {
 
     /// # Panics
     /// If a row is missing.
-    pub async fn finish(self, meter: &mut Meter) -> Result<Grid, MapError> {
+    pub async fn finish(self, meter: &mut Meter) -> Result<Grid, GridError> {
         assert_eq!(self.rows, self.draft.layout.height, "a row is missing");
         self.draft.finish(meter).await
     }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::bits::{COLUMNS, ROWS, SIDE};
+use super::error::GridError;
 use super::regions::Regions;
+use super::state::Grid;
+use super::terrain::Palette;
 use super::tile::{Codes, Tile};
-use super::{Grid, Layout, Movement, Palette};
-use crate::MapError;
-use crate::memory::Held;
-use crate::meter::Meter;
+use crate::space::bits::{COLUMNS, ROWS, SIDE};
+use crate::space::{Layout, Movement};
+use crate::work::{Held, Meter};
 
 /// Work units in making a tile from its codes.
 const TILE_WORK: usize = 100;
@@ -67,7 +68,7 @@ impl Draft {
         meter.pace(work).await;
     }
 
-    pub async fn finish(mut self, meter: &mut Meter) -> Result<Grid, MapError> {
+    pub async fn finish(mut self, meter: &mut Meter) -> Result<Grid, GridError> {
         self.palette.check_limit()?;
         let mut shared_bytes = self.tiles[0].bytes();
         for index in 0..self.tiles.len() {

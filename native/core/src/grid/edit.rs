@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::bits::{Plane, SIDE, runs, within};
 use super::draft::Draft;
-use super::terrain::Palette;
+use super::error::GridError;
+use super::state::Grid;
+use super::terrain::{Palette, Terrain};
 use super::tile::Codes;
-use super::{Cell, Grid, Pos, Rect, Terrain};
-use crate::MapError;
-use crate::meter::Meter;
+use crate::space::bits::{Plane, SIDE, runs, within};
+use crate::space::{Cell, Pos, Rect};
+use crate::work::Meter;
 
 /// Gives one terrain to the rectangle between two opposite corners.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +27,7 @@ struct Canvas {
 
 impl Canvas {
     /// Paints the cells of `part` that are not yet as `bare` says, and makes them so. Returns the work.
-    fn paint(&mut self, part: Rect, bare: bool, palette: &mut Palette, terrain: Terrain) -> Result<usize, MapError> {
+    fn paint(&mut self, part: Rect, bare: bool, palette: &mut Palette, terrain: Terrain) -> Result<usize, GridError> {
         let columns = part.columns_from(part.min.x & !63);
         let (mut known_code, mut cells) = (None, 0);
         for z in within(part.min.z)..=within(part.max.z) {
@@ -50,7 +51,7 @@ impl Grid {
         &self,
         changes: impl DoubleEndedIterator<Item = Change> + Clone,
         meter: &mut Meter,
-    ) -> Result<Option<Self>, MapError> {
+    ) -> Result<Option<Self>, GridError> {
         let area = |change: Change| {
             let [a, b] = change.corners.map(|corner| self.layout.locate(corner));
             Some(Rect::spanning(a?, b?))
@@ -59,7 +60,7 @@ impl Grid {
         let mut touched = BTreeMap::new();
         // Stripping first, and then painting from the last change back, spends no code on a cost that won't remain.
         for (place, change) in changes.clone().enumerate() {
-            for part in parts_by_tile(area(change).ok_or(MapError::OffMap(place))?) {
+            for part in parts_by_tile(area(change).ok_or(GridError::OffMap(place))?) {
                 let index = self.layout.tile_index(part.min);
                 let canvas = touched.entry(index).or_insert_with(|| {
                     meter.charge(50);

@@ -1,7 +1,7 @@
 //! The connected pieces within one tile.
 
-use super::bits::{Bits, SIDE, run_starts, runs, within};
 use super::disjoint::{find, join};
+use crate::space::bits::{Bits, SIDE, run_starts, runs, within};
 
 const MOST_RUNS: usize = SIDE * SIDE / 2;
 

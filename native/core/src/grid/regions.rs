@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::bits::{COLUMNS, ROWS, SIDE, ones, run_starts};
 use super::disjoint::join;
 use super::tile::Tile;
-use crate::memory::Held;
-use crate::meter::Meter;
+use crate::space::bits::{COLUMNS, ROWS, SIDE, ones, run_starts};
+use crate::work::{Held, Meter};
 
 /// Two cells have the same region if and only if a path joins them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

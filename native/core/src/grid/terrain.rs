@@ -1,12 +1,13 @@
 //! What a cell can be, and the byte that stands for it in one grid.
 
-use crate::MapError;
-use crate::limits::MAX_COSTS;
+use super::error::GridError;
+use crate::space::Cost;
+use crate::space::limits::MAX_COSTS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Terrain {
-    /// Can be walked at this cost, which is within [`crate::limits::COST_RANGE`].
-    Ground(f64),
+    /// Can be walked at this cost.
+    Ground(Cost),
     /// Stops walking and sight.
     Wall,
     /// Stops walking only.
@@ -14,7 +15,12 @@ pub enum Terrain {
 }
 
 impl Terrain {
-    pub const FLOOR: Self = Self::Ground(1.0);
+    pub const FLOOR: Self = Self::Ground(Cost::FLOOR);
+
+    /// `None` if the cost is out of range.
+    pub fn ground(cost: f64) -> Option<Self> {
+        Cost::new(cost).map(Self::Ground)
+    }
 }
 
 /// A terrain's number in a [`Palette`].
@@ -40,11 +46,7 @@ impl Default for Palette {
 
 impl Palette {
     pub fn terrain(&self, code: Code) -> Terrain {
-        match code {
-            WALL => Terrain::Wall,
-            PIT => Terrain::Pit,
-            _ => Terrain::Ground(self.costs[usize::from(code)]),
-        }
+        Terrain::ground(self.costs[usize::from(code)]).unwrap_or(if code == PIT { Terrain::Pit } else { Terrain::Wall })
     }
 
     /// The cost of each code: infinite for walls and pits.
@@ -64,27 +66,27 @@ impl Palette {
     }
 
     /// The terrain's code, which is a new one if need be.
-    pub(super) fn intern(&mut self, terrain: Terrain) -> Result<Code, MapError> {
+    pub(super) fn intern(&mut self, terrain: Terrain) -> Result<Code, GridError> {
         let cost = match terrain {
             Terrain::Wall => return Ok(WALL),
             Terrain::Pit => return Ok(PIT),
-            Terrain::Ground(cost) => cost,
+            Terrain::Ground(cost) => cost.get(),
         };
         if let Some(code) = self.costs.iter().position(|known| known.to_bits() == cost.to_bits()) {
             return Ok(code as Code);
         }
-        let code = Code::try_from(self.costs.len()).map_err(|_| MapError::TooManyCosts)?;
+        let code = Code::try_from(self.costs.len()).map_err(|_| GridError::TooManyCosts)?;
         self.costs.push(cost);
         self.counts.push(0);
         Ok(code)
     }
 
     /// Like [`Self::intern`], but once the codes run out, takes over one that no cell has.
-    pub(super) fn intern_or_reuse(&mut self, terrain: Terrain) -> Result<Code, MapError> {
+    pub(super) fn intern_or_reuse(&mut self, terrain: Terrain) -> Result<Code, GridError> {
         self.intern(terrain).or_else(|full| {
             let unused = (FIRST_COST..self.counts.len()).find(|&code| self.counts[code] == 0);
             let (Some(code), Terrain::Ground(cost)) = (unused, terrain) else { return Err(full) };
-            self.costs[code] = cost;
+            self.costs[code] = cost.get();
             Ok(code as Code)
         })
     }
@@ -109,9 +111,9 @@ impl Palette {
         }
     }
 
-    pub(super) fn check_limit(&self) -> Result<(), MapError> {
+    pub(super) fn check_limit(&self) -> Result<(), GridError> {
         let in_use = self.counts[FIRST_COST..].iter().filter(|&&cells| cells > 0).count();
-        if in_use > MAX_COSTS { Err(MapError::TooManyCosts) } else { Ok(()) }
+        if in_use > MAX_COSTS { Err(GridError::TooManyCosts) } else { Ok(()) }
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -1,9 +1,9 @@
 //! A 64×64 piece of a grid: what copies share, and what an edit replaces.
 
-use super::bits::{Bits, Plane, SIDE, within};
 use super::labels::Labels;
 use super::terrain::{Code, FLOOR, PIT, WALL};
-use crate::memory::Held;
+use crate::space::bits::{Bits, Plane, SIDE, within};
+use crate::work::Held;
 
 /// A tile's cells, a byte each, row by row.
 pub(super) type Codes = [Code; SIDE * SIDE];

@@ -9,11 +9,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::steps::Steps;
-use super::table::Table;
-use crate::grid::{Code, Direction, Grid, Pos, Rect};
-use crate::memory::Held;
-use crate::meter::{Meter, Stop};
+use super::adjacency::Adjacency;
+use crate::grid::{Code, Grid};
+use crate::space::{Direction, Pos, Rect};
+use crate::work::{Held, Meter, Stop, Table};
 
 const MOST_LANDMARKS: usize = 16;
 /// Landmarks times cells. A huge grid has fewer landmarks.
@@ -62,14 +61,14 @@ impl Landmarks {
         let blocks_across = (grid.layout().width as usize).div_ceil(BLOCK as usize);
         let mut landmarks = Self { count, unit, halves, blocks_across, blocks, distances, held };
 
-        let mut survey = Survey::new(grid, &landmarks, meter).await?;
+        let mut dijkstra = Dijkstra::new(grid, &landmarks, meter).await?;
         for z in 0..grid.layout().height {
             for pos in (0..grid.layout().width).map(|x| Pos::new(x, z)) {
                 if grid.is_open(pos) && landmarks.distances[landmarks.place(pos)] == UNREACHED {
                     // A region's first cell is on its edge, as a landmark should be.
                     let mut next = pos;
                     for number in 0..count {
-                        next = survey.measure(&mut landmarks, number, next, meter).await?;
+                        next = dijkstra.measure(&mut landmarks, number, next, meter).await?;
                     }
                 }
                 meter.spend(usize::from(pos.x % 8 == 0)).await?;
@@ -149,22 +148,22 @@ async fn place_blocks(grid: &Grid, meter: &mut Meter) -> Result<(Table<u32>, usi
 }
 
 /// Dijkstra's search from one landmark after another.
-struct Survey<'a> {
+struct Dijkstra<'a> {
     grid: &'a Grid,
-    steps: Steps,
+    adjacency: Adjacency,
     /// What a straight step and a diagonal one into each code cost, less its half.
     entering: Vec<[i32; 2]>,
     open: BinaryHeap<Reverse<u64>>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Dijkstra<'a> {
     async fn new(grid: &'a Grid, landmarks: &Landmarks, meter: &mut Meter) -> Result<Self, Stop> {
         let entering = grid.palette().costs().iter().zip(&*landmarks.halves).map(|(cost, half)| {
             [1.0, grid.movement().diagonal_cost]
                 .map(|length| ((length * cost / landmarks.unit) as i32).min(FARTHEST) - half)
         });
         let entering = entering.collect();
-        Ok(Self { grid, steps: Steps::new(grid, meter).await?, entering, open: BinaryHeap::new() })
+        Ok(Self { grid, adjacency: Adjacency::new(grid, meter).await?, entering, open: BinaryHeap::new() })
     }
 
     /// Makes `source` its region's landmark `number`. Gives the cell that is farthest from all so far.
@@ -196,7 +195,7 @@ impl<'a> Survey<'a> {
     fn expand(&mut self, landmarks: &mut Landmarks, number: usize, pos: Pos, distance: i32) {
         let here = self.grid.code(pos);
         let cell = pos.z as usize * self.grid.layout().width as usize + pos.x as usize;
-        for way in Direction::among(self.steps.legal(cell)) {
+        for way in Direction::among(self.adjacency.legal(cell)) {
             let (next, kind) = (pos.step(way), usize::from(way.is_diagonal()));
             let step =
                 |from: Code, to: Code| landmarks.halves[usize::from(from)] + self.entering[usize::from(to)][kind];

@@ -1,14 +1,15 @@
 //! The grid of a very large walker: each cell becomes the worst of those that the walker covers there.
 
-use crate::grid::{Code, Grid, GridBuilder, Pos, Terrain};
-use crate::meter::{Meter, Stop};
+use crate::grid::{Code, Grid, GridBuilder, Terrain};
+use crate::space::{Pos, Size};
+use crate::work::{Meter, Stop};
 
 /// Ranks above every cost.
 const BLOCKED: u8 = u8::MAX;
 
 pub(super) async fn grown(
     grid: &Grid,
-    size: u64,
+    size: Size,
     avoided: impl Iterator<Item = Option<Pos>>,
     meter: &mut Meter,
 ) -> Result<Grid, Stop> {
@@ -33,7 +34,7 @@ pub(super) async fn grown(
         meter.spend(1).await?;
     }
 
-    let size = size.min(width.min(height) as u64 + 1) as usize;
+    let size = (size.cells() as usize).min(width.min(height) + 1);
     let mut covered = 1;
     while covered < size {
         let shift = covered.min(size - covered);
@@ -55,8 +56,8 @@ pub(super) async fn grown(
     let mut builder =
         GridBuilder::new(width as u64, height as u64, layout.origin, grid.movement()).map_err(within_limits)?;
     let mut codes: Vec<Code> = vec![builder.code(Terrain::Wall).map_err(within_limits)?; 256];
-    for (code, &cost) in codes.iter_mut().zip(&costs) {
-        *code = builder.code(Terrain::Ground(cost)).map_err(within_limits)?;
+    for (code, terrain) in codes.iter_mut().zip(costs.into_iter().filter_map(Terrain::ground)) {
+        *code = builder.code(terrain).map_err(within_limits)?;
     }
     for ranks in cells.chunks_mut(width) {
         for cell in &mut *ranks {

@@ -1,9 +1,9 @@
 //! The tiles that differ for one walker, made only where it looks.
 
-use crate::grid::bits::{Bits, COLUMNS, ROWS, SIDE, within};
-use crate::grid::{Grid, Layout, Pos};
-use crate::meter::Meter;
-use crate::scratch::{Pool, Scratch};
+use crate::grid::Grid;
+use crate::space::bits::{Bits, COLUMNS, ROWS, SIDE, within};
+use crate::space::{Layout, Pos};
+use crate::work::{Meter, Pool, Scratch};
 
 /// Replacements for some of a grid's tiles.
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Layer {
 }
 
 #[derive(Default)]
-pub(super) struct Overlay {
+pub(crate) struct Overlay {
     /// The grid less the avoided cells.
     avoided: Layer,
     /// Where a walker of several cells fits in `avoided`.

@@ -1,7 +1,7 @@
-use lib_path_core::MapError;
-use lib_path_core::format::{ForeignFormat, LineFault, Options, Value, read_rows};
-use lib_path_core::grid::{Cell, Terrain};
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::format::{ForeignFormat, LineFault, MapError, Options, Value, read_rows};
+use lib_path_core::grid::{GridError, Terrain};
+use lib_path_core::space::Cell;
+use lib_path_core::work::{Meter, complete};
 
 use crate::{fault, legend, picture, read, savings, shown, shown_with};
 
@@ -124,7 +124,7 @@ fn a_title_in_another_encoding_is_still_a_title_but_a_cell_is_refused() {
 fn the_legend_decides_which_spaces_and_separators_are_cells() {
     let spaces = [("# #\n   \n#  ", "#.#/.../#.."), ("  \n  ", "../.."), ("1 1", "#.#")];
     assert_reads(&spaces, &legend(&[(' ', Terrain::FLOOR)], None));
-    assert_reads(&[("1,1\n,,,", "#2#/222")], &legend(&[(',', Terrain::Ground(2.0))], None));
+    assert_reads(&[("1,1\n,,,", "#2#/222")], &legend(&[(',', Terrain::ground(2.0).unwrap())], None));
     assert_reads(&[("é地\n地é", "~#/#~")], &legend(&[('é', Terrain::Pit), ('地', Terrain::Wall)], None));
     let by_default = [
         ("# #  \n   \n \n#  ", "#.#/.../#.."),
@@ -179,7 +179,7 @@ fn an_ambiguous_mask_names_the_line_and_the_cause() {
 #[test]
 fn a_row_that_counts_loads_once_the_legend_names_its_highest_value() {
     let cases = [("0,1,2,3\n1,0,0,1", ".#.3/#..#"), ("0123\n#..#", ".#.3/#..#")];
-    assert_reads(&cases, &legend(&[('3', Terrain::Ground(3.0))], None));
+    assert_reads(&cases, &legend(&[('3', Terrain::ground(3.0).unwrap())], None));
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn rows_from_a_program_have_no_title() {
 #[test]
 fn a_text_with_no_cells_is_empty() {
     for text in ["", "\u{feff}", "\n \r\n\t", ",,\n,,"] {
-        assert_eq!(shown(text), Err(MapError::Empty), "{text:?}");
+        assert_eq!(shown(text), Err(MapError::Grid(GridError::Empty)), "{text:?}");
     }
 }
 
@@ -210,10 +210,10 @@ fn the_limits_are_exact() {
     let size = |text: String| read(text, &Options::default()).map(|grid| (grid.layout().width, grid.layout().height));
     for cell in [".", "0,"] {
         assert_eq!(size(cell.repeat(65_535)), Ok((65_535, 1)));
-        assert_eq!(size(cell.repeat(65_536)), Err(MapError::TooLarge { width: 65_536, height: 1 }));
+        assert_eq!(size(cell.repeat(65_536)), Err(MapError::Grid(GridError::TooLarge { width: 65_536, height: 1 })));
         let column = |rows| format!("A title\n{}", format!("{cell}\n").repeat(rows));
         assert_eq!(size(column(65_535)), Ok((1, 65_535)));
-        assert_eq!(size(column(65_536)), Err(MapError::TooLarge { width: 1, height: 65_536 }));
+        assert_eq!(size(column(65_536)), Err(MapError::Grid(GridError::TooLarge { width: 1, height: 65_536 })));
     }
     assert_eq!(shown(format!(".\n{}", " ".repeat(3 << 20))), fault(2, LineFault::TooLong));
 }
@@ -221,11 +221,14 @@ fn the_limits_are_exact() {
 #[test]
 fn too_many_costs_are_refused() {
     let mut options = Options::default();
-    options.legend.entries.extend((0..300).map(|value| (Value::Integer(value), Terrain::Ground(2.0 + value as f64))));
+    options
+        .legend
+        .entries
+        .extend((0..300).map(|value| (Value::Integer(value), Terrain::ground(2.0 + value as f64).unwrap())));
     let row = |count: i64| (0..count).map(|value| value.to_string()).collect::<Vec<_>>().join(",");
     assert!(read(row(250), &options).is_ok());
     for count in [251, 300] {
-        assert_eq!(shown_with(row(count), &options), Err(MapError::TooManyCosts));
+        assert_eq!(shown_with(row(count), &options), Err(MapError::Grid(GridError::TooManyCosts)));
     }
 }
 

@@ -1,5 +1,5 @@
-use lib_path_core::MapError;
-use lib_path_core::format::LineFault;
+use lib_path_core::format::{LineFault, MapError};
+use lib_path_core::grid::GridError;
 
 use crate::{fault, savings, shown};
 
@@ -19,8 +19,8 @@ fn a_header_that_disagrees_with_the_rows_names_the_line() {
     assert_eq!(map(3, 3), fault(2, LineFault::WrongHeight { actual: 2, declared: 3 }));
     assert_eq!(map(3, 2), fault(5, LineFault::WrongWidth { actual: 3, declared: 2 }));
     assert_eq!(map(2, 4), fault(5, LineFault::WrongWidth { actual: 3, declared: 4 }));
-    assert_eq!(map(0, 3), Err(MapError::Empty));
-    assert_eq!(map(60_000, 60_000), Err(MapError::TooLarge { width: 60_000, height: 60_000 }));
+    assert_eq!(map(0, 3), Err(MapError::Grid(GridError::Empty)));
+    assert_eq!(map(60_000, 60_000), Err(MapError::Grid(GridError::TooLarge { width: 60_000, height: 60_000 })));
 }
 
 #[test]

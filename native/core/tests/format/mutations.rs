@@ -1,8 +1,7 @@
 //! Seeded fuzzing. `MUTATIONS=5000000 cargo test --release --test format mutations` runs it for longer.
 
 use fastrand::Rng;
-use lib_path_core::MapError;
-use lib_path_core::format::Options;
+use lib_path_core::format::{MapError, Options};
 use lib_path_core::grid::Terrain;
 
 use crate::snapshots::{VERSION_1, seal, write};

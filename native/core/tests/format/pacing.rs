@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use lib_path_core::format::{Options, read_file, write_snapshot};
-use lib_path_core::meter::{Meter, Slice, advance};
+use lib_path_core::work::{Meter, Slice, advance};
 
 use crate::read;
 use crate::snapshots::write;

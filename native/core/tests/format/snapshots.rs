@@ -1,7 +1,7 @@
-use lib_path_core::MapError;
-use lib_path_core::format::{Options, SnapshotFault, Value, read_cells, read_snapshot, write_snapshot};
-use lib_path_core::grid::{Cell, Change, Diagonal, Grid, Movement, Pos, Terrain};
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::format::{MapError, Options, SnapshotFault, Value, read_cells, read_snapshot, write_snapshot};
+use lib_path_core::grid::{Change, Grid, Terrain};
+use lib_path_core::space::{Cell, Diagonal, Movement, Pos};
+use lib_path_core::work::{Meter, complete};
 
 use crate::{picture, read};
 
@@ -30,8 +30,8 @@ fn fault(bytes: &[u8]) -> SnapshotFault {
 fn version_1_still_opens_and_is_what_is_written() {
     let grid = read(VERSION_1, &Options::default()).unwrap();
     assert_eq!(picture(&grid), "#..~2/.#0.2/~~..#");
-    assert_eq!(grid.terrain(Cell::new(1, 7)), Some(Terrain::Ground(2.5)));
-    assert_eq!(grid.terrain(Cell::new(-1, 8)), Some(Terrain::Ground(0.1)));
+    assert_eq!(grid.terrain(Cell::new(1, 7)), Some(Terrain::ground(2.5).unwrap()));
+    assert_eq!(grid.terrain(Cell::new(-1, 8)), Some(Terrain::ground(0.1).unwrap()));
     assert_eq!(grid.movement(), Movement { diagonal: Diagonal::NoCornerCutting, diagonal_cost: 1.5 });
     assert_eq!(write(&grid), VERSION_1);
 }
@@ -48,10 +48,9 @@ fn any_grid_comes_back_the_same() {
             ..Options::default()
         };
         options.legend.entries.insert(Value::Integer(2), Terrain::Pit);
-        options
-            .legend
-            .entries
-            .extend((3..253).map(|value| (Value::Integer(value), Terrain::Ground(0.01 + 999.0 * random.f64()))));
+        options.legend.entries.extend(
+            (3..253).map(|value| (Value::Integer(value), Terrain::ground(0.01 + 999.0 * random.f64()).unwrap())),
+        );
         let cells: Vec<u8> = (0..width * height).map(|_| random.u8(..values)).collect();
         let grid = complete(read_cells(width, height, &cells, &options, &mut Meter::default())).unwrap();
         let copy = read(write(&grid), &Options::default()).unwrap();
@@ -66,7 +65,7 @@ fn any_grid_comes_back_the_same() {
 #[test]
 fn edits_that_were_undone_leave_no_trace() {
     let grid = read("#..\n..#", &Options::default()).unwrap();
-    let changes = [Terrain::Ground(7.0), Terrain::Pit, Terrain::FLOOR];
+    let changes = [Terrain::ground(7.0).unwrap(), Terrain::Pit, Terrain::FLOOR];
     let edited = changes.into_iter().fold(read(write(&grid), &Options::default()).unwrap(), |grid, terrain| {
         let change = Change { corners: [Cell::new(1, 0); 2], terrain };
         complete(grid.edited([change].into_iter(), &mut Meter::default())).unwrap().unwrap()

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use lib_path_core::grid::terrain::{FLOOR, WALL};
-use lib_path_core::grid::{Cell, Code, GridBuilder, Pos, Terrain};
-use lib_path_core::meter::{Meter, complete};
+use lib_path_core::grid::{Code, FLOOR, GridBuilder, Terrain, WALL};
+use lib_path_core::space::{Cell, Pos};
+use lib_path_core::work::{Meter, complete};
 
 use super::layers;
 use super::model::{Content, Layer, Map, Object, Shape, without_flips};

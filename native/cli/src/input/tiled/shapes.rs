@@ -1,7 +1,7 @@
 //! Which cells' centres an object covers.
 
 use anyhow::Result;
-use lib_path_core::grid::{Layout, Pos};
+use lib_path_core::space::{Layout, Pos};
 
 use super::model::{Map, Object, Point, Shape};
 

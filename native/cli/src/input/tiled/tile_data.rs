@@ -5,7 +5,8 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::{GzDecoder, ZlibDecoder};
-use lib_path_core::grid::{Cell, GridBuilder};
+use lib_path_core::grid::GridBuilder;
+use lib_path_core::space::Cell;
 use ruzstd::decoding::StreamingDecoder;
 
 /// A rectangle of tiles: a whole layer, or a part of one on an infinite map.

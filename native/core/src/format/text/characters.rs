@@ -4,10 +4,12 @@ use super::head::{Head, HeadLine};
 use super::labels;
 use super::lines::{Line, Lines, PIECE_BYTES, pieces};
 use super::shape::{Extent, Shape};
-use crate::MapError;
-use crate::format::{Legend, LineFault, Options, Value};
-use crate::grid::{Code, Grid, GridBuilder, Pos};
-use crate::meter::Meter;
+use crate::format::error::{LineFault, MapError};
+use crate::format::legend::{Legend, Value};
+use crate::format::options::Options;
+use crate::grid::{Code, Grid, GridBuilder};
+use crate::space::Pos;
+use crate::work::Meter;
 
 pub async fn read(bytes: &[u8], head: &Head, options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
     let legend = &options.legend;
@@ -128,7 +130,7 @@ impl Syntax {
             }
             builder.push_row(&codes, meter).await;
         }
-        builder.finish(meter).await
+        Ok(builder.finish(meter).await?)
     }
 }
 
@@ -150,7 +152,7 @@ fn look_up(character: char, line: u64, pos: Pos, legend: &Legend, builder: &mut 
     }
     let value = Value::from(character);
     match legend.terrain(value) {
-        Some(terrain) => builder.code(terrain),
+        Some(terrain) => Ok(builder.code(terrain)?),
         None => Err(MapError::UnknownValue { value, cell: pos.cell(builder.layout().origin) }),
     }
 }

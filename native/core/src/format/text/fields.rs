@@ -3,9 +3,9 @@
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use super::lines::{Line, PIECE_BYTES, is_blank};
-use crate::format::LineFault;
-use crate::limits::MAX_SIDE;
-use crate::meter::Meter;
+use crate::format::error::LineFault;
+use crate::space::limits::MAX_SIDE;
+use crate::work::Meter;
 
 /// No integer is this long, padding included.
 const FIELD_BYTES: usize = 128;

@@ -1,9 +1,9 @@
 //! What a text's first lines show of how it is written.
 
 use super::lines::{Line, Lines, is_blank};
-use crate::MapError;
-use crate::format::Legend;
-use crate::meter::Meter;
+use crate::format::error::MapError;
+use crate::format::legend::Legend;
+use crate::work::Meter;
 
 /// Lines that a title or a header may take, and lines that have a say in the separator.
 const HEAD_LINES: usize = 32;

@@ -5,10 +5,11 @@ use super::head::{Head, HeadLine};
 use super::labels::Labels;
 use super::lines::Lines;
 use super::shape::{Extent, Shape};
-use crate::MapError;
-use crate::format::{LineFault, Options, Value};
+use crate::format::error::{LineFault, MapError};
+use crate::format::legend::Value;
+use crate::format::options::Options;
 use crate::grid::{Code, Grid, Terrain};
-use crate::meter::Meter;
+use crate::work::Meter;
 
 pub async fn read(
     bytes: &[u8],
@@ -150,5 +151,5 @@ async fn fill(
         builder.push_row(&codes, meter).await;
     }
     labels.check(&options.legend)?;
-    builder.finish(meter).await
+    Ok(builder.finish(meter).await?)
 }

@@ -1,8 +1,8 @@
 //! Notices a first row or column that only numbers the others, as data frames write them.
 
 use super::head::HeadLine;
-use crate::MapError;
-use crate::format::{Legend, LineFault, Value};
+use crate::format::error::{LineFault, MapError};
+use crate::format::legend::{Legend, Value};
 
 /// A shorter count is too likely to be cells.
 const LEAST_LAST_LABEL: i64 = 3;

@@ -2,12 +2,10 @@
 
 use encoding_rs::{CoderResult, Decoder, UTF_8};
 
-use crate::MapError;
-use crate::format::LineFault;
-use crate::meter::Meter;
+use crate::format::error::{LineFault, MapError};
+use crate::space::limits::MAX_LINE_BYTES;
+use crate::work::Meter;
 
-/// Room for the widest row at 32 bytes a cell.
-pub const MAX_LINE_BYTES: usize = 2 << 20;
 const LONG_LINE_BYTES: usize = 128 << 10;
 /// Bytes of text handled between two looks at the meter.
 pub const PIECE_BYTES: usize = 2048;

@@ -12,12 +12,11 @@ mod lines;
 mod moving_ai;
 mod shape;
 
-pub(super) use lines::MAX_LINE_BYTES;
-
-use super::{ForeignFormat, Options};
-use crate::MapError;
+use super::error::MapError;
+use super::foreign::ForeignFormat;
+use super::options::Options;
 use crate::grid::Grid;
-use crate::meter::Meter;
+use crate::work::Meter;
 use head::Head;
 
 /// Reads a mask or a Moving AI map.

@@ -2,10 +2,10 @@
 
 use super::characters::Syntax;
 use super::head::HeadLine;
-use crate::MapError;
-use crate::format::{LineFault, Options};
+use crate::format::error::{LineFault, MapError};
+use crate::format::options::Options;
 use crate::grid::{Grid, GridBuilder};
-use crate::meter::Meter;
+use crate::work::Meter;
 
 pub struct Header {
     width: u64,

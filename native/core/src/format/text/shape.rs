@@ -1,10 +1,10 @@
 //! How wide each row is, and whether the rows make a rectangle.
 
 use super::head::{Head, HeadLine};
-use crate::MapError;
-use crate::format::LineFault;
-use crate::limits::{MAX_CELLS, MAX_SIDE};
-use crate::meter::Meter;
+use crate::format::error::{LineFault, MapError};
+use crate::grid::GridError;
+use crate::space::limits::{MAX_CELLS, MAX_SIDE};
+use crate::work::Meter;
 
 /// The cells of one line. Empty fields and spaces at its end may be cells, or only padding.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl Shape {
         self.cells += u64::from(row.filled);
         let (width, height) = (u64::from(row.filled), self.rows.len() as u64);
         if width > MAX_SIDE || height > 2 * MAX_SIDE || self.cells > MAX_CELLS + MAX_SIDE {
-            return Err(MapError::TooLarge { width: width.max(1), height });
+            return Err(GridError::TooLarge { width: width.max(1), height }.into());
         }
         Ok(())
     }
@@ -65,7 +65,7 @@ impl Shape {
     /// The first of the rows with the most filled cells.
     pub async fn widest(&self, meter: &mut Meter) -> Result<Extent, MapError> {
         meter.pace(self.rows.len() / 16).await;
-        self.rows.iter().copied().rev().max_by_key(|row| row.filled).ok_or(MapError::Empty)
+        self.rows.iter().copied().rev().max_by_key(|row| row.filled).ok_or(GridError::Empty.into())
     }
 
     /// The width that all rows share. One with fewer filled cells needs the padding to make up for them.

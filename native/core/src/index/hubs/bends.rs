@@ -1,8 +1,8 @@
 //! Where a shortest path may have to bend, as told by a cell's eight neighbours.
 
-use super::ruler::Ruler;
-use crate::grid::{Diagonal, Direction, Pos};
-use crate::meter::Meter;
+use super::metric::Metric;
+use crate::space::{Diagonal, Direction, Pos};
+use crate::work::Meter;
 
 /// What shortest paths can do at a cell with certain open neighbours.
 #[derive(Clone, Copy, Default)]
@@ -15,18 +15,18 @@ pub(super) struct Bends {
 
 impl Bends {
     /// For each mask of open neighbours. One definition serves every diagonal rule.
-    pub async fn table(rule: Diagonal, ruler: Ruler, meter: &mut Meter) -> Vec<Self> {
+    pub async fn table(rule: Diagonal, metric: Metric, meter: &mut Meter) -> Vec<Self> {
         let mut table = Vec::with_capacity(256);
         for open in 0..=u8::MAX {
-            table.push(Self::new(rule, ruler, open));
+            table.push(Self::new(rule, metric, open));
             meter.pace(16).await;
         }
         table
     }
 
-    fn new(rule: Diagonal, ruler: Ruler, open: u8) -> Self {
-        let (legal, round) = (rule.legal_steps(open), ways_round(rule, ruler, open));
-        let step = |way: Direction| u64::from(if way.is_diagonal() { ruler.diagonal } else { ruler.straight });
+    fn new(rule: Diagonal, metric: Metric, open: u8) -> Self {
+        let (legal, round) = (rule.legal_steps(open), ways_round(rule, metric, open));
+        let step = |way: Direction| u64::from(if way.is_diagonal() { metric.diagonal } else { metric.straight });
         let mut bends = Self::default();
         for from in Direction::among(legal) {
             for to in Direction::among(legal & !from.bit()) {
@@ -50,7 +50,7 @@ impl Bends {
 }
 
 /// The shortest ways between an open cell's neighbours that stay among those neighbours.
-fn ways_round(rule: Diagonal, ruler: Ruler, open: u8) -> [[u64; 8]; 8] {
+fn ways_round(rule: Diagonal, metric: Metric, open: u8) -> [[u64; 8]; 8] {
     let centre = Pos::default();
     let is_open = |x, z| (x, z) == (0, 0) || open & Direction::of(x, z).bit() != 0;
     let mut lengths = [[u64::from(u32::MAX); 8]; 8];
@@ -59,7 +59,7 @@ fn ways_round(rule: Diagonal, ruler: Ruler, open: u8) -> [[u64; 8]; 8] {
             let (a, b) = (centre.step(from), centre.step(to));
             let is_diagonal = a.x != b.x && a.z != b.z;
             if a.steps_to(b) == 1 && (!is_diagonal || rule.allows(is_open(a.x, b.z), is_open(b.x, a.z))) {
-                lengths[from.index()][to.index()] = ruler.across(a.gaps(b));
+                lengths[from.index()][to.index()] = metric.across(a.gaps(b));
             }
         }
     }

@@ -5,12 +5,11 @@
 //! each in sight of the last. (Uras, Koenig and Hernández call this the simple subgoal graph.)
 
 use super::bends::Bends;
-use super::ruler::Ruler;
-use super::{MOST_CORNERS, Point};
-use crate::grid::{Diagonal, Direction};
-use crate::index::steps::Steps;
-use crate::index::table::Table;
-use crate::meter::{Meter, Stop};
+use super::labels::{MOST_CORNERS, Point};
+use super::metric::Metric;
+use crate::index::adjacency::Adjacency;
+use crate::space::{Diagonal, Direction};
+use crate::work::{Meter, Stop, Table};
 
 const MOST_LINKS: usize = 1 << 22;
 const MOST_SIGHTS: usize = 1 << 23;
@@ -67,8 +66,8 @@ struct Chain {
 }
 
 struct Survey<'a> {
-    steps: &'a Steps,
-    ruler: Ruler,
+    adjacency: &'a Adjacency,
+    metric: Metric,
     bends: Vec<Bends>,
     /// The cell of each corner, in ascending order.
     cells: Table<u32>,
@@ -78,9 +77,9 @@ struct Survey<'a> {
     chain_of_cell: Table<u32>,
 }
 
-pub(super) async fn survey(steps: &Steps, ruler: Ruler, meter: &mut Meter) -> Result<(Graph, Sights), Stop> {
-    let bends = Bends::table(steps.rule, ruler, meter).await;
-    let cells = find_corners(steps, &bends, meter).await?;
+pub(super) async fn survey(adjacency: &Adjacency, metric: Metric, meter: &mut Meter) -> Result<(Graph, Sights), Stop> {
+    let bends = Bends::table(adjacency.rule, metric, meter).await;
+    let cells = find_corners(adjacency, &bends, meter).await?;
     let graph = Graph {
         points: Table::with_room(cells.len(), meter).await?,
         first_link: Table::with_room(cells.len() + 1, meter).await?,
@@ -88,13 +87,13 @@ pub(super) async fn survey(steps: &Steps, ruler: Ruler, meter: &mut Meter) -> Re
         longest_sight: 0,
     };
     let chains = Table::filled(1, Chain::default(), meter).await?;
-    let chain_of_cell = Table::filled(steps.around.len(), 0, meter).await?;
-    let mut survey = Survey { steps, ruler, bends, cells, graph, chains, chain_of_cell };
-    let wedges = wedges(steps.rule);
+    let chain_of_cell = Table::filled(adjacency.around.len(), 0, meter).await?;
+    let mut survey = Survey { adjacency, metric, bends, cells, graph, chains, chain_of_cell };
+    let wedges = wedges(adjacency.rule);
     survey.graph.first_link.push(0);
     for corner in 0..survey.cells.len() {
         let cell = survey.cells[corner] as usize;
-        survey.graph.points.push(steps.pos(cell).into());
+        survey.graph.points.push(adjacency.pos(cell).into());
         for &wedge in &wedges {
             if survey.bends_at(cell).leads_on(wedge) {
                 survey.sweep(corner as u32, wedge, meter).await?;
@@ -107,13 +106,14 @@ pub(super) async fn survey(steps: &Steps, ruler: Ruler, meter: &mut Meter) -> Re
     Ok((survey.graph, sights))
 }
 
-async fn find_corners(steps: &Steps, bends: &[Bends], meter: &mut Meter) -> Result<Table<u32>, Stop> {
+async fn find_corners(adjacency: &Adjacency, bends: &[Bends], meter: &mut Meter) -> Result<Table<u32>, Stop> {
     const BATCH: usize = 256;
     let mut cells = Table::default();
-    for first in (0..steps.around.len()).step_by(BATCH) {
+    for first in (0..adjacency.around.len()).step_by(BATCH) {
         cells.make_room(BATCH, meter).await?;
-        let batch = first..steps.around.len().min(first + BATCH);
-        cells.extend(batch.filter(|&cell| bends[usize::from(steps.around[cell])].is_corner).map(|cell| cell as u32));
+        let batch = first..adjacency.around.len().min(first + BATCH);
+        cells
+            .extend(batch.filter(|&cell| bends[usize::from(adjacency.around[cell])].is_corner).map(|cell| cell as u32));
         if cells.len() > MOST_CORNERS {
             return Err(Stop::Budget);
         }
@@ -140,12 +140,12 @@ fn wedges(rule: Diagonal) -> Vec<[Direction; 2]> {
 
 impl Survey<'_> {
     fn bends_at(&self, cell: usize) -> &Bends {
-        &self.bends[usize::from(self.steps.around[cell])]
+        &self.bends[usize::from(self.adjacency.around[cell])]
     }
 
     /// Finds the cells that see `corner` by both steps of the wedge, a line of its second step at a time.
     async fn sweep(&mut self, corner: u32, wedge: [Direction; 2], meter: &mut Meter) -> Result<(), Stop> {
-        let (steps, [across, along]) = (self.steps, wedge);
+        let (adjacency, [across, along]) = (self.adjacency, wedge);
         let origin = self.cells[corner as usize] as usize;
         let is_ray = across == along;
         let (mut first, mut reach) = (origin, usize::MAX);
@@ -154,7 +154,7 @@ impl Survey<'_> {
             let (mut cell, mut taken, mut next_reach) = (first, 0, None);
             let mut is_clear_across = true;
             while cell == origin || !self.bends_at(cell).is_corner {
-                let legal = steps.legal(cell);
+                let legal = adjacency.legal(cell);
                 is_clear_across &= legal & across.bit() != 0;
                 if is_clear_across {
                     next_reach = Some(taken);
@@ -162,7 +162,7 @@ impl Survey<'_> {
                 if taken == reach || legal & along.bit() == 0 {
                     break;
                 }
-                (cell, taken) = (steps.neighbour(cell, along), taken + 1);
+                (cell, taken) = (adjacency.neighbour(cell, along), taken + 1);
                 if is_ray || first != origin {
                     self.chains.make_room(1, meter).await?;
                     self.note_sight(corner, cell);
@@ -172,13 +172,13 @@ impl Survey<'_> {
                 }
                 meter.spend(usize::from(taken % 4 == 1)).await?;
             }
-            let length = self.ruler.across(steps.pos(origin).gaps(steps.pos(cell)));
+            let length = self.metric.across(adjacency.pos(origin).gaps(adjacency.pos(cell)));
             self.graph.longest_sight = self.graph.longest_sight.max(length);
             if self.chains.len() > MOST_SIGHTS || self.graph.links.len() > MOST_LINKS {
                 return Err(Stop::Budget);
             }
             match next_reach {
-                Some(next @ 1..) if !is_ray => (first, reach) = (steps.neighbour(first, across), next),
+                Some(next @ 1..) if !is_ray => (first, reach) = (adjacency.neighbour(first, across), next),
                 _ => return Ok(()),
             }
         }
@@ -197,7 +197,7 @@ impl Survey<'_> {
 
     async fn link(&mut self, from: usize, to: usize, meter: &mut Meter) -> Result<(), Stop> {
         let corner = self.cells.partition_point(|&cell| (cell as usize) < to) as u32;
-        let length = self.ruler.across(self.steps.pos(from).gaps(self.steps.pos(to)));
+        let length = self.metric.across(self.adjacency.pos(from).gaps(self.adjacency.pos(to)));
         self.graph.links.make_room(1, meter).await?;
         self.graph.links.push(Link { corner, length: u32::try_from(length).map_err(|_| Stop::Budget)? });
         meter.spend(2).await

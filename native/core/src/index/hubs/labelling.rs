@@ -5,10 +5,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::corners::Graph;
-use super::ruler::TOO_LONG;
-use super::{Entry, Hop, Labels, MOST_ENTRIES};
-use crate::index::table::Table;
-use crate::meter::{Meter, Stop};
+use super::labels::{Entry, Hop, Labels, MOST_ENTRIES};
+use super::metric::TOO_LONG;
+use crate::work::{Meter, Stop, Table};
 
 /// The parent of a tree's root.
 pub(super) const NONE: u32 = u32::MAX;

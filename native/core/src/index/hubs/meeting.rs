@@ -3,24 +3,22 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::{Hubs, MOST_ENTRIES, Point};
-use crate::grid::Pos;
-use crate::meter::{Meter, Stop};
-use crate::path::Route;
-use crate::scratch::{Lease, Pool, Scratch};
-use crate::search::straight::corner;
+use super::build::Hubs;
+use super::labels::{Entry, MOST_ENTRIES, Point};
+use crate::space::{Pos, Route, corner};
+use crate::work::{Lease, Meter, Pool, Scratch, Stop};
 
 const ENTRIES_PER_UNIT: usize = 48;
 
-// A note on the board is, from its low bits up: an entry's number, a length, and the query's stamp.
+// A note is, from its low bits up: an entry's number, a length, and the query's stamp.
 const LENGTH_SHIFT: u32 = MOST_ENTRIES.next_power_of_two().ilog2();
 const STAMP_SHIFT: u32 = LENGTH_SHIFT + 32;
 const BLANK: u64 = u64::MAX >> 1;
 
 /// The shortest way from the start to each hub. Stamps count down, so that any note of this query
-/// is less than one that was left by another, and the board is seldom wiped.
+/// is less than one that was left by another, and the table is seldom wiped.
 #[derive(Default)]
-pub(crate) struct Board {
+pub(crate) struct HubDistances {
     notes: Vec<u64>,
     stamp: u64,
     outward: Vec<Approach>,
@@ -46,7 +44,7 @@ impl Approach {
     }
 }
 
-impl Board {
+impl HubDistances {
     fn begin(&mut self, hubs: usize, meter: &mut Meter) {
         if self.stamp == 0 {
             self.notes.clear();
@@ -60,9 +58,9 @@ impl Board {
     }
 }
 
-impl Scratch for Board {
+impl Scratch for HubDistances {
     fn pool() -> &'static Pool<Self> {
-        static POOL: Pool<Board> = Pool::new();
+        static POOL: Pool<HubDistances> = Pool::new();
         &POOL
     }
 
@@ -94,9 +92,9 @@ impl Hubs {
 
     #[inline]
     async fn meet(&self, from: Pos, goals: &[Pos], meter: &mut Meter) -> Result<Option<Route>, Stop> {
-        let mut board = Lease::<Board>::new();
-        board.begin(self.points.len(), meter);
-        let Board { notes, stamp, outward, inward, halves } = &mut *board;
+        let mut distances = Lease::<HubDistances>::new();
+        distances.begin(self.points.len(), meter);
+        let HubDistances { notes, stamp, outward, inward, halves } = &mut *distances;
         let stamp = *stamp << STAMP_SHIFT;
         // All the labels are found before any is read, so that the trips to memory overlap.
         self.find_approaches(from, if let [goal] = *goals { goal } else { from }, outward, meter).await?;
@@ -154,7 +152,7 @@ impl Hubs {
         for batch in self.seen_from(end).chunks(256) {
             approaches.extend(batch.iter().map(|&corner| {
                 let (pos, starts) = (self.points[corner as usize].pos(), &self.labels.starts[corner as usize..][..2]);
-                let (lead, rest) = (self.ruler.across(end.gaps(pos)), self.ruler.across(other_end.gaps(pos)));
+                let (lead, rest) = (self.metric.across(end.gaps(pos)), self.metric.across(other_end.gaps(pos)));
                 // Fetches the label ahead of its turn.
                 std::hint::black_box(self.labels.entries[starts[0] as usize].hub);
                 Approach {
@@ -181,7 +179,7 @@ impl Hubs {
     /// The least note of the label's hubs, with the length from the hub added.
     #[inline]
     fn least(&self, label: Range<usize>, notes: &[u64]) -> u64 {
-        let through = |entry: &super::Entry| notes[entry.hub as usize] + (u64::from(entry.length) << LENGTH_SHIFT);
+        let through = |entry: &Entry| notes[entry.hub as usize] + (u64::from(entry.length) << LENGTH_SHIFT);
         let lesser = |one: u64, other: u64| select_unpredictable(one < other, one, other);
         let (pairs, odd) = self.labels.entries[label].as_chunks::<2>();
         let first = odd.first().map_or(BLANK, through);

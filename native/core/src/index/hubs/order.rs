@@ -5,8 +5,7 @@
 use std::collections::BinaryHeap;
 
 use super::labelling::{Branch, Labelling, NONE};
-use crate::index::table::Table;
-use crate::meter::{Meter, Stop};
+use crate::work::{Meter, Stop, Table};
 
 /// A sample grows until each corner is in about this many trees...
 const TREES_PER_CORNER: usize = 24;

@@ -1,0 +1,38 @@
+//! Decides how `astar_search/5` is answered on a loaded map.
+
+use super::exact::ExactSearch;
+use crate::engine::{Goal, Start};
+use crate::grid::Grid;
+use crate::query::Query;
+use crate::space::{Cell, Movement};
+use crate::view::View;
+
+pub enum DropIn {
+    NoPath,
+    /// The start is the goal, and is open.
+    AtGoal,
+    /// The grid is one that the original could have.
+    Exact(ExactSearch),
+    /// It is not, so any cheapest path will do.
+    Cheapest(Box<Query>),
+}
+
+#[inline]
+pub fn drop_in(grid: &Grid, from: Cell, to: Cell) -> DropIn {
+    let layout = grid.layout();
+    let goal = layout.approach(to);
+    let Some(region) = grid.region(goal) else { return DropIn::NoPath };
+    if from == to {
+        return DropIn::AtGoal;
+    }
+    let start = Start::new(&mut View::plain(grid), from);
+    if !start.reaches(region) {
+        return DropIn::NoPath;
+    }
+    let is_all_floor = grid.cheapest() >= 1.0 && grid.dearest() <= 1.0;
+    if is_all_floor && grid.movement() == Movement::default() {
+        DropIn::Exact(ExactSearch::new(grid, start.pos, (goal.x.into(), goal.z.into())))
+    } else {
+        DropIn::Cheapest(Box::new(Query { from_blocked: true, ..Query::new(from, Goal::Cell(to)) }))
+    }
+}

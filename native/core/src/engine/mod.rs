@@ -1,0 +1,22 @@
+//! A search's two ends, its memory of cells, its open list, and how it can end.
+
+mod frontier;
+mod goal;
+mod outcome;
+mod pages;
+mod problem;
+mod start;
+mod steps;
+mod target;
+mod wave;
+
+pub(crate) use frontier::Frontier;
+pub use goal::Goal;
+pub(crate) use outcome::Attempt;
+pub use outcome::Why;
+pub(crate) use pages::{BLOCKED, Node, Page, Pages, starting_costs};
+pub(crate) use problem::Problem;
+pub(crate) use start::Start;
+pub(crate) use steps::{Backward, Forward, Steps};
+pub(crate) use target::Target;
+pub(crate) use wave::{Visitor, Wave, way_to_source};

@@ -1,0 +1,61 @@
+//! A grid as a flat array of neighbourhoods, which is the quickest form to cross many times.
+
+use crate::grid::{Grid, PIT, WALL};
+use crate::space::{Diagonal, Direction, Pos};
+use crate::work::{Meter, Stop, Table};
+
+/// Cells are numbered row by row.
+pub(super) struct Adjacency {
+    /// Each cell's open neighbours, as a mask of [`Direction::bit`]; none for a blocked cell.
+    pub around: Table<u8>,
+    pub rule: Diagonal,
+    width: usize,
+    offsets: [isize; 8],
+}
+
+impl Adjacency {
+    pub async fn new(grid: &Grid, meter: &mut Meter) -> Result<Self, Stop> {
+        let (width, height) = (grid.layout().width as usize, grid.layout().height);
+        let mut around = Table::with_room(width * height as usize, meter).await?;
+        // The rows above, at and below the current one: 0xff where open, with a closed cell at each end.
+        let mut rows = [(); 3].map(|()| vec![0; width + 2]);
+        for z in -1..height {
+            rows.rotate_left(1);
+            let below = &mut rows[2][1..=width];
+            grid.read_row(z + 1, below);
+            for cell in below {
+                *cell = if *cell == WALL || *cell == PIT { 0 } else { 0xff };
+            }
+            if z >= 0 {
+                let first = around.len();
+                around.resize(first + width, 0);
+                for way in Direction::all() {
+                    let (dx, dz) = way.offset();
+                    let pairs = rows[1][1..].iter().zip(&rows[(1 + dz) as usize][(1 + dx) as usize..]);
+                    for (mask, (here, there)) in around[first..].iter_mut().zip(pairs) {
+                        *mask |= here & there & way.bit();
+                    }
+                }
+            }
+            meter.spend(1 + width / 32).await?;
+        }
+        let offsets = Direction::OFFSETS.map(|(dx, dz)| dz as isize * width as isize + dx as isize);
+        Ok(Self { around, rule: grid.movement().diagonal, width, offsets })
+    }
+
+    /// The steps that can be taken from a cell.
+    #[inline]
+    pub fn legal(&self, cell: usize) -> u8 {
+        self.rule.legal_steps(self.around[cell])
+    }
+
+    #[inline]
+    pub fn neighbour(&self, cell: usize, way: Direction) -> usize {
+        cell.wrapping_add_signed(self.offsets[way.index()])
+    }
+
+    #[inline]
+    pub fn pos(&self, cell: usize) -> Pos {
+        Pos::new((cell as u32 % self.width as u32) as i32, (cell as u32 / self.width as u32) as i32)
+    }
+}

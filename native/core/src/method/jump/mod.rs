@@ -1,0 +1,80 @@
+//! Jump point search, for grids whose cells all cost the same.
+//!
+//! Of equally short paths, it follows only those that go diagonally first (along Z first, without
+//! diagonals). From a jump point it sweeps along a diagonal, scans the row and the column from each
+//! cell of it, and opens only the cells where such a path has reason to turn.
+
+#![expect(clippy::inline_always, reason = "only what is inlined into the hot loop gets its vector instructions")]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod fan;
+mod nodes;
+mod open_list;
+mod scan;
+mod search;
+mod turns;
+
+pub(crate) use nodes::Nodes;
+
+use crate::engine::{Attempt, Problem};
+use crate::index::Bounds;
+use crate::space::{Movement, Route, corner};
+use crate::view::{Tiles, View};
+use crate::work::{Lease, Meter};
+use fan::OneByOne;
+use search::{Outcome, Search};
+
+pub(crate) async fn find(
+    view: &mut View<'_>,
+    problem: &Problem<'_>,
+    bounds: Option<&Bounds<'_>>,
+    meter: &mut Meter,
+) -> Attempt {
+    let (movement, cost) = (view.grid().movement(), view.grid().cheapest());
+    let mut nodes = Lease::<Nodes>::new();
+    let mut search = Search::new(&mut nodes, problem, bounds, *view.layout(), movement, cost);
+    let (end, stop) = loop {
+        let outcome =
+            if view.is_bare() { run(&mut search, &mut view.grid(), meter) } else { run(&mut search, view, meter) };
+        match outcome {
+            Outcome::Found(goal) => break (goal, None),
+            Outcome::Exhausted => return Attempt::exhausted(search.was_limited),
+            Outcome::Due => {
+                if let Err(stop) = search.checkpoint(meter).await {
+                    break (if problem.wants_closest { search.closest.1 } else { 0 }, Some(stop));
+                }
+            }
+        }
+    };
+    let route = route_to(&nodes, end, movement, cost, meter).await;
+    match stop {
+        None => Attempt::Found(route),
+        Some(stop) => Attempt::Stopped(stop, route),
+    }
+}
+
+fn run(search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(fans) = crate::work::Avx2::detect() {
+        return fans.run(
+            #[inline(always)]
+            || search.run(fans, tiles, meter),
+        );
+    }
+    search.run(OneByOne, tiles, meter)
+}
+
+async fn route_to(nodes: &Nodes, end: u32, movement: Movement, cost: f64, meter: &mut Meter) -> Route {
+    let mut node = nodes.all[end as usize];
+    let mut route = Route::at(node.pos);
+    while node.length > 0 {
+        let parent = nodes.all[node.parent as usize];
+        route.extend_to(corner(parent.pos, node.pos, movement.diagonal));
+        route.extend_to(parent.pos);
+        route.cost += movement.distance(parent.pos.gaps(node.pos)) * cost;
+        node = parent;
+        meter.pace(1).await;
+    }
+    route.reversed()
+}

@@ -1,0 +1,10 @@
+//! Each finds a cheapest route, or proves that there is none, for the problems that it applies to.
+
+pub(crate) mod astar;
+pub(crate) mod blocks;
+pub(crate) mod indexed;
+pub(crate) mod jump;
+mod pocket;
+pub(crate) mod straight;
+
+pub(crate) use pocket::Pockets;

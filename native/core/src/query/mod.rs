@@ -1,0 +1,18 @@
+//! Paths, what can be reached, and fields.
+
+mod field;
+mod partial;
+mod path;
+mod plan;
+mod reach;
+mod request;
+mod search;
+mod smooth;
+mod solver;
+
+pub use field::{Field, Next};
+pub use path::{Format, Path};
+pub use plan::Method;
+pub use reach::{Reach, random_reachable, reachable};
+pub use request::{Answer, Query};
+pub use search::{path, search};

@@ -1,0 +1,86 @@
+//! Everything that a walker can reach within a cost.
+
+use crate::engine::{Forward, Node, Start, Visitor, Wave};
+use crate::grid::Grid;
+use crate::space::limits::{MAX_RESULT_CELLS, with_tolerance};
+use crate::space::{Cell, Pos};
+use crate::view::{View, Walker};
+use crate::work::{Lease, Meter, Stop};
+
+/// As an iterator, gives the cells and their costs, dearest first, which is how a linked list is built.
+pub struct Reach {
+    wave: Lease<Wave>,
+    nodes: Vec<Node>,
+    origin: Cell,
+}
+
+struct Collector<'a> {
+    nodes: &'a mut Vec<Node>,
+    limit: usize,
+}
+
+impl Visitor for Collector<'_> {
+    #[inline]
+    fn visit(&mut self, node: Node, _pos: Pos, _cost: f64, meter: &mut Meter) -> bool {
+        self.nodes.push(node);
+        meter.claim(size_of::<Node>());
+        self.nodes.len() > self.limit
+    }
+}
+
+/// The cells that cost at most `max_cost` to walk to. A blocked start has none.
+pub async fn reachable(
+    grid: &Grid,
+    from: Cell,
+    max_cost: f64,
+    walker: &Walker,
+    meter: &mut Meter,
+) -> Result<Reach, Stop> {
+    flood(grid, from, max_cost, walker, MAX_RESULT_CELLS, meter).await
+}
+
+/// One of those cells. All are equally likely if `draw` is uniform from 0 up to 1.
+pub async fn random_reachable(
+    grid: &Grid,
+    from: Cell,
+    max_cost: f64,
+    walker: &Walker,
+    draw: f64,
+    meter: &mut Meter,
+) -> Result<Option<Cell>, Stop> {
+    let mut reach = flood(grid, from, max_cost, walker, usize::MAX, meter).await?;
+    reach.nodes.truncate((draw * reach.nodes.len() as f64) as usize + 1);
+    Ok(reach.next().map(|(cell, _)| cell))
+}
+
+async fn flood(
+    grid: &Grid,
+    from: Cell,
+    max_cost: f64,
+    walker: &Walker,
+    limit: usize,
+    meter: &mut Meter,
+) -> Result<Reach, Stop> {
+    let mut view = View::new(grid, walker, Some(from), meter).await?;
+    let start = Start::new(&mut view, from);
+    let mut reach = Reach { wave: Lease::new(), nodes: Vec::new(), origin: grid.layout().origin };
+    if start.is_open {
+        let mut collector = Collector { nodes: &mut reach.nodes, limit };
+        let steps = Forward(grid.movement());
+        reach.wave.begin_at(&mut view, &steps, &start, with_tolerance(max_cost), meter);
+        if reach.wave.spread(&mut view, &steps, &mut collector, meter).await?.is_some() {
+            return Err(Stop::SystemLimit);
+        }
+    }
+    Ok(reach)
+}
+
+impl Iterator for Reach {
+    type Item = (Cell, f64);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (node, pages) = (self.nodes.pop()?, &self.wave.pages);
+        Some((pages.pos(node).cell(self.origin), pages.cost(node)))
+    }
+}

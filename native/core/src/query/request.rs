@@ -1,0 +1,55 @@
+//! What a caller asks of a search, and what comes back.
+
+use std::time::Duration;
+
+use super::path::{Format, Path};
+use super::plan::Method;
+use crate::engine::{Goal, Why};
+use crate::space::Cell;
+use crate::view::Walker;
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub from: Cell,
+    pub goal: Goal,
+    pub walker: Walker,
+    /// Allows a first step out of a blocked start.
+    pub from_blocked: bool,
+    pub budget: Option<u64>,
+    pub max_cost: Option<f64>,
+    pub timeout: Option<Duration>,
+    /// In place of a failure, asks for a path toward the goal.
+    pub partial: bool,
+    pub max_steps: Option<u64>,
+    pub format: Format,
+    /// For tests: the only method to try before plain A*.
+    pub forced: Option<Method>,
+}
+
+impl Query {
+    /// With no options.
+    pub fn new(from: Cell, goal: Goal) -> Self {
+        Self {
+            from,
+            goal,
+            walker: Walker::default(),
+            from_blocked: false,
+            budget: None,
+            max_cost: None,
+            timeout: None,
+            partial: false,
+            max_steps: None,
+            format: Format::Cells,
+            forced: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub path: Path,
+    /// `None` for a cheapest path all the way to the goal.
+    pub partial: Option<Why>,
+    /// The last method that was tried, if the query needed one.
+    pub method: Option<Method>,
+}

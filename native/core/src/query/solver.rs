@@ -1,0 +1,53 @@
+//! Carries out a plan.
+
+use super::plan::{Facts, Method, crosses_scrub, plan};
+use crate::engine::{Attempt, Problem, Why};
+use crate::index::{Index, Map};
+use crate::method::{Pockets, astar, blocks, indexed, jump, straight};
+use crate::space::Route;
+use crate::view::View;
+use crate::work::Meter;
+
+pub(super) struct Solver<'a> {
+    pub map: &'a Map,
+    pub forced: Option<Method>,
+    /// The last one that was tried.
+    pub method: Option<Method>,
+}
+
+impl Solver<'_> {
+    #[inline]
+    pub async fn solve(&mut self, view: &mut View<'_>, problem: &Problem<'_>, meter: &mut Meter) -> Attempt {
+        let Problem { start, target, closest: (closest, distance), max_cost, .. } = *problem;
+        if distance * view.grid().cheapest() > max_cost {
+            return Attempt::Failed(Why::TooFar);
+        }
+        let (index, grid) = (self.map.index(), problem.grid);
+        let bounds = |meter: &mut Meter| match index {
+            Some(Index::Landmarks(landmarks)) => indexed::bounds(landmarks, problem, meter),
+            _ => None,
+        };
+        for method in plan(Facts::of(view, problem, index), || crosses_scrub(grid, start.pos, closest), self.forced) {
+            self.method = Some(method);
+            let attempt = match (method, index) {
+                (Method::Straight, _) => {
+                    straight::find(view, problem, meter).await.map(|route| route.map(Attempt::Found))
+                }
+                (Method::Pockets, _) => {
+                    let is_shut = Pockets::around(target.hull.centre()).enclose(view, target.zones(), start.pos, meter);
+                    Ok(is_shut.then_some(Attempt::Failed(Why::Unreachable)))
+                }
+                (Method::HubLabels, Some(Index::Hubs(hubs))) => indexed::by_hubs(hubs, view, problem, meter).await,
+                (Method::JumpPoints, _) => return jump::find(view, problem, bounds(meter).as_ref(), meter).await,
+                (Method::Blocks, _) => return blocks::find(view, problem, bounds(meter).as_ref(), meter).await,
+                (Method::HubLabels | Method::AStar, _) => Ok(None),
+            };
+            match attempt {
+                Ok(None) => {}
+                Ok(Some(attempt)) => return attempt,
+                Err(stop) => return Attempt::Stopped(stop, Route::at(start.pos)),
+            }
+        }
+        Box::pin(astar::find(view, problem, meter)).await
+    }
+}

@@ -1,0 +1,63 @@
+//! Where a grid lies.
+
+use super::bits::SIDE;
+use super::cell::{Cell, Pos, Rect};
+use super::measures::Size;
+
+/// Where a grid lies, and where its tiles are in its table of them.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub origin: Cell,
+    pub width: i32,
+    pub height: i32,
+    /// Tiles in a row of the table. A border of solid tiles surrounds the map, so cells up to a
+    /// tile away from it are read without a check.
+    pub stride: usize,
+}
+
+impl Layout {
+    #[inline]
+    pub fn tile_index(&self, pos: Pos) -> usize {
+        ((pos.z >> 6) + 1) as usize * self.stride + ((pos.x >> 6) + 1) as usize
+    }
+
+    pub fn tile_count(&self) -> usize {
+        self.stride * ((self.height as usize).div_ceil(SIDE) + 2)
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Rect {
+        Rect { min: Pos::new(0, 0), max: Pos::new(self.width - 1, self.height - 1) }
+    }
+
+    /// The cell's position, if it is on the map.
+    #[inline]
+    pub fn locate(&self, cell: Cell) -> Option<Pos> {
+        Some(self.approach(cell)).filter(|&pos| self.bounds().contains(pos))
+    }
+
+    /// The cell's position, or for a cell far off the map, a position two cells off it.
+    #[inline]
+    pub fn approach(&self, cell: Cell) -> Pos {
+        let (x, z) = self.offset(cell);
+        Pos::new(x.max(-2).min(i64::from(self.width) + 1) as i32, z.max(-2).min(i64::from(self.height) + 1) as i32)
+    }
+
+    /// How far the cell is from the first cell.
+    #[inline]
+    pub fn offset(&self, cell: Cell) -> (i64, i64) {
+        (cell.x - self.origin.x, cell.z - self.origin.z)
+    }
+
+    /// The cells of the map that a walker covers at `cell`.
+    pub fn footprint(&self, cell: Cell, size: Size) -> Option<Rect> {
+        self.square(cell, 0, size.extra() as u64)
+    }
+
+    /// The part of the map from `before` cells short of `centre` to `after` cells past it, on each axis.
+    pub fn square(&self, centre: Cell, before: u64, after: u64) -> Option<Rect> {
+        let corner = |by: i64| self.approach(Cell { x: centre.x + by, z: centre.z + by });
+        let far = |cells: u64| cells.min(1 << 40) as i64;
+        Rect { min: corner(-far(before)), max: corner(far(after)) }.intersection(self.bounds())
+    }
+}

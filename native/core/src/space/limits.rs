@@ -1,0 +1,25 @@
+//! The sizes past which input is refused.
+
+use std::ops::RangeInclusive;
+
+/// Cells along either side of a grid.
+pub const MAX_SIDE: u64 = 65_535;
+/// Cells in a grid.
+pub const MAX_CELLS: u64 = 1 << 26;
+/// Bytes in a map file.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+/// Bytes in a line of a text: room for the widest row at 32 bytes a cell.
+pub const MAX_LINE_BYTES: usize = 2 << 20;
+/// Distinct terrain costs in a grid, floor aside.
+pub const MAX_COSTS: usize = 250;
+/// Cells in one answer.
+pub const MAX_RESULT_CELLS: usize = 1 << 22;
+/// What a cell may cost.
+pub const COST_RANGE: RangeInclusive<f64> = 0.01..=1000.0;
+/// What a diagonal step may cost.
+pub const DIAGONAL_COST_RANGE: RangeInclusive<f64> = 1.0..=2.0;
+
+/// The dearest cost that still counts as `cost`: sums in another order round differently.
+pub(crate) fn with_tolerance(cost: f64) -> f64 {
+    cost * (1.0 + 1e-9)
+}

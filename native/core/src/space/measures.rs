@@ -1,0 +1,72 @@
+//! Numbers that can't be out of range.
+
+use super::cell::{Pos, Rect};
+use super::limits::{COST_RANGE, MAX_SIDE};
+
+/// The cells that a walker covers on each axis, from its position up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Size(i32);
+
+impl Size {
+    pub const ONE: Self = Self(1);
+
+    /// `None` for 0. All the sizes that fit on no map are the same size.
+    #[inline]
+    pub fn new(cells: u64) -> Option<Self> {
+        (cells > 0).then(|| Self(cells.min(MAX_SIDE + 1) as i32))
+    }
+
+    #[inline]
+    pub fn cells(self) -> i32 {
+        self.0
+    }
+
+    /// How far the last cell is from the first.
+    #[inline]
+    pub fn extra(self) -> i32 {
+        self.0 - 1
+    }
+
+    /// The cells that the walker covers at `pos`.
+    #[inline]
+    pub fn footprint(self, pos: Pos) -> Rect {
+        Rect { min: pos, max: pos.moved(self.extra(), self.extra()) }
+    }
+}
+
+impl Default for Size {
+    fn default() -> Self {
+        Self::ONE
+    }
+}
+
+/// What a cell costs to enter.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Cost(f64);
+
+impl Cost {
+    pub const FLOOR: Self = Self(1.0);
+
+    /// `None` outside [`COST_RANGE`].
+    #[inline]
+    pub fn new(cost: f64) -> Option<Self> {
+        COST_RANGE.contains(&cost).then_some(Self(cost))
+    }
+
+    #[inline]
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_out_of_range_cannot_be_made() {
+        assert_eq!([0, 1, u64::MAX].map(|cells| Size::new(cells).map(Size::extra)), [None, Some(0), Some(65_535)]);
+        assert_eq!([0.0, 0.009, 1000.1, f64::NAN].map(Cost::new), [None; 4]);
+        assert_eq!([0.01, 1000.0].map(|cost| Cost::new(cost).map(Cost::get)), [Some(0.01), Some(1000.0)]);
+    }
+}

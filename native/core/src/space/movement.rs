@@ -1,0 +1,106 @@
+//! Which steps are legal, and how long they are.
+
+use super::cell::Direction;
+
+/// When a diagonal step is allowed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Diagonal {
+    #[default]
+    Always,
+    /// One of the two cells beside the step is open.
+    NoSqueezing,
+    /// Both are open.
+    NoCornerCutting,
+    Never,
+}
+
+impl Diagonal {
+    pub const ALL: [Self; 4] = [Self::Always, Self::NoSqueezing, Self::NoCornerCutting, Self::Never];
+
+    /// Whether a diagonal step may pass between two cells, given which of them are open.
+    #[inline]
+    pub const fn allows(self, one_side: bool, other_side: bool) -> bool {
+        self.allows_each(one_side as u64, other_side as u64) & 1 != 0
+    }
+
+    /// [`Self::allows`] for many steps at once, a bit each.
+    #[inline]
+    pub const fn allows_each(self, one_side: u64, other_side: u64) -> u64 {
+        match self {
+            Self::Always => u64::MAX,
+            Self::NoSqueezing => one_side | other_side,
+            Self::NoCornerCutting => one_side & other_side,
+            Self::Never => 0,
+        }
+    }
+
+    /// Whether cells that touch only at a corner are connected.
+    pub const fn joins_corners(self) -> bool {
+        self.allows(false, false)
+    }
+
+    /// The legal steps from a cell, given its open neighbours. Both are masks of [`Direction::bit`].
+    #[inline]
+    pub const fn legal_steps(self, open: u8) -> u8 {
+        static TABLES: [[u8; 256]; 4] = {
+            let mut tables = [[0; 256]; 4];
+            let mut entry = 0;
+            while entry < 4 * 256 {
+                tables[entry / 256][entry % 256] = Diagonal::ALL[entry / 256].work_out_steps(entry as u8);
+                entry += 1;
+            }
+            tables
+        };
+        TABLES[self as usize][open as usize]
+    }
+
+    const fn work_out_steps(self, open: u8) -> u8 {
+        let mut legal = open;
+        let mut index = 0;
+        while index < 8 {
+            let direction = Direction::from_index(index);
+            let (dx, dz) = direction.offset();
+            if direction.is_diagonal()
+                && !self.allows(open & Direction::of(dx, 0).bit() != 0, open & Direction::of(0, dz).bit() != 0)
+            {
+                legal &= !direction.bit();
+            }
+            index += 1;
+        }
+        legal
+    }
+}
+
+/// How a walker moves on a grid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Movement {
+    pub diagonal: Diagonal,
+    /// Within [`crate::space::limits::DIAGONAL_COST_RANGE`].
+    pub diagonal_cost: f64,
+}
+
+impl Default for Movement {
+    /// As the original moves.
+    fn default() -> Self {
+        Self { diagonal: Diagonal::Always, diagonal_cost: 1.414 }
+    }
+}
+
+impl Movement {
+    #[inline]
+    pub fn step_length(self, direction: Direction) -> f64 {
+        if direction.is_diagonal() { self.diagonal_cost } else { 1.0 }
+    }
+
+    /// The length of the shortest way to move one cell along both axes.
+    #[inline]
+    pub fn corner_length(self) -> f64 {
+        if self.diagonal == Diagonal::Never { 2.0 } else { self.diagonal_cost }
+    }
+
+    /// The length of the shortest way across these gaps, with nothing in the way.
+    #[inline]
+    pub fn distance(self, (dx, dz): (u32, u32)) -> f64 {
+        f64::from(dx.abs_diff(dz)) + f64::from(dx.min(dz)) * self.corner_length()
+    }
+}

@@ -1,0 +1,340 @@
+//! The one mechanism for long work.
+//!
+//! A long loop is an `async fn` that reports its work to a [`Meter`]. There is no runtime: the
+//! compiler's state machine is only a way to stop in mid-loop and go on later. Whoever drives the
+//! job polls it inside [`Slice::run`], and the meter suspends it when the slice is over. A job
+//! that nobody polls again is cancelled. [`complete`] runs one to its end.
+//!
+//! Hot loops stay ordinary functions: they [`Meter::charge`] and return once [`Meter::is_due`],
+//! to an `async` caller that awaits [`Meter::checkpoint`].
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use super::memory;
+
+/// Units between looks at the clock. A unit is about one A* expansion, some 40 ns, so most
+/// queries never look.
+const CHECKPOINT_UNITS: u64 = if cfg!(feature = "frequent_checkpoints") { 8 } else { 512 };
+/// An allocation of this size is checked against the limit before it is made.
+const LARGE_ALLOCATION: usize = 128 << 10;
+
+static SCRATCH: AtomicUsize = AtomicUsize::new(0);
+
+/// Bytes of scratch memory in the jobs that are under way.
+pub fn scratch_bytes() -> usize {
+    SCRATCH.load(Relaxed)
+}
+
+/// Why a job gave up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Budget,
+    Timeout,
+    /// Too much scratch memory, or too large an answer.
+    SystemLimit,
+}
+
+/// A stretch of time in which a job may run.
+#[derive(Clone, Copy)]
+pub struct Slice {
+    pub length: Duration,
+    /// For all jobs together. Without it, a job waits for its next slice to allocate much.
+    pub scratch_limit: Option<usize>,
+}
+
+struct Driver {
+    slice: Cell<Option<Slice>>,
+    /// Set by the slice's first checkpoint.
+    ends: Cell<Option<Instant>>,
+    work: Cell<u64>,
+}
+
+thread_local! {
+    static DRIVER: Driver = const {
+        Driver { slice: Cell::new(None), ends: Cell::new(None), work: Cell::new(0) }
+    };
+}
+
+impl Slice {
+    /// Calls `advance`, in which meters pause once this slice is over. Also gives the work done.
+    #[inline]
+    pub fn run<T>(self, advance: impl FnOnce() -> T) -> (T, u64) {
+        DRIVER.with(|driver| {
+            driver.slice.set(Some(self));
+            driver.ends.set(None);
+            driver.work.set(0);
+        });
+        let result = advance();
+        let work = DRIVER.with(|driver| {
+            driver.slice.set(None);
+            driver.work.get()
+        });
+        (result, work)
+    }
+}
+
+/// Advances a job to its next pause, or to its end.
+#[inline]
+pub fn advance<F: Future + ?Sized>(job: Pin<&mut F>) -> Poll<F::Output> {
+    job.poll(&mut Context::from_waker(Waker::noop()))
+}
+
+/// Runs a job to its end.
+#[inline]
+pub fn complete<F: Future>(job: F) -> F::Output {
+    let mut job = pin!(job);
+    loop {
+        if let Poll::Ready(output) = advance(job.as_mut()) {
+            return output;
+        }
+    }
+}
+
+/// Suspends the job until it is next advanced.
+pub async fn pause() {
+    let mut paused = false;
+    poll_fn(|_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }).await;
+}
+
+/// One job's account of work, time and scratch memory.
+pub struct Meter {
+    work: u64,
+    checkpoint_units: u64,
+    next_checkpoint: u64,
+    reported_work: u64,
+    budget_ends: u64,
+    deadline: Option<Instant>,
+    /// The work up to which the deadline is ignored.
+    grace_ends: u64,
+    scratch: usize,
+    reported_scratch: usize,
+}
+
+impl Default for Meter {
+    #[inline]
+    fn default() -> Self {
+        Self::with_checkpoints_every(CHECKPOINT_UNITS)
+    }
+}
+
+impl Meter {
+    #[inline]
+    pub fn with_checkpoints_every(units: u64) -> Self {
+        Self {
+            work: 0,
+            checkpoint_units: units,
+            next_checkpoint: units,
+            reported_work: 0,
+            budget_ends: u64::MAX,
+            deadline: None,
+            grace_ends: 0,
+            scratch: 0,
+            reported_scratch: 0,
+        }
+    }
+
+    /// Units charged so far.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Allows `units` more work from now on.
+    pub fn set_budget(&mut self, units: u64) {
+        self.budget_ends = self.work.saturating_add(units);
+        self.next_checkpoint = self.budget_ends.min(self.reported_work + self.checkpoint_units);
+    }
+
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        self.deadline = Instant::now().checked_add(timeout);
+    }
+
+    /// Allows `units` more work from now on, even past the timeout.
+    pub fn set_grace(&mut self, units: u64) {
+        self.grace_ends = self.work + units;
+    }
+
+    /// Ends the budget and the timeout, so that the answer can be put together.
+    pub fn lift_limits(&mut self) {
+        self.deadline = None;
+        self.set_budget(u64::MAX);
+    }
+
+    #[inline]
+    pub fn charge(&mut self, units: usize) {
+        self.work += units as u64;
+    }
+
+    /// Counts small pieces of scratch memory until the job ends. The next checkpoint checks them.
+    #[inline]
+    pub fn claim(&mut self, bytes: usize) {
+        self.scratch += bytes;
+    }
+
+    /// Stops counting scratch memory that was claimed or reserved, and is now freed.
+    pub fn release(&mut self, bytes: usize) {
+        self.scratch -= bytes;
+    }
+
+    /// Whether it is time for a checkpoint.
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        self.work > self.next_checkpoint
+    }
+
+    /// Pauses if the slice is over, and gives up if a limit is passed.
+    pub async fn checkpoint(&mut self) -> Result<(), Stop> {
+        self.check_limits()?;
+        if self.is_slice_over() {
+            pause().await;
+        }
+        Ok(())
+    }
+
+    /// Charges `units`, with a checkpoint if one is due.
+    #[inline]
+    pub async fn spend(&mut self, units: usize) -> Result<(), Stop> {
+        self.charge(units);
+        if self.is_due() { self.checkpoint().await } else { Ok(()) }
+    }
+
+    /// Like [`Self::spend`], for work that may pause but never gives up.
+    #[inline]
+    pub async fn pace(&mut self, units: usize) {
+        self.charge(units);
+        if self.is_due() && self.is_slice_over() {
+            pause().await;
+        }
+    }
+
+    /// An empty vector with room for `length` items, counted as scratch memory.
+    pub async fn reserve<T>(&mut self, length: usize) -> Result<Vec<T>, Stop> {
+        let bytes = length.checked_mul(size_of::<T>()).ok_or(Stop::SystemLimit)?;
+        self.claim(bytes);
+        if bytes >= LARGE_ALLOCATION {
+            if current_slice().is_some_and(|slice| slice.scratch_limit.is_none()) {
+                pause().await;
+            }
+            self.check_scratch()?;
+            if !memory::has_room(bytes) {
+                return Err(Stop::SystemLimit);
+            }
+        }
+        let mut items = Vec::new();
+        items.try_reserve_exact(length).map_err(|_| Stop::SystemLimit)?;
+        Ok(items)
+    }
+
+    /// The first half of a checkpoint, for a job that is not `async`.
+    pub fn check_limits(&mut self) -> Result<(), Stop> {
+        if self.work > self.budget_ends {
+            return Err(Stop::Budget);
+        }
+        if self.work > self.grace_ends && self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Stop::Timeout);
+        }
+        self.check_scratch()
+    }
+
+    /// The second half of a checkpoint, for a job that is not `async`.
+    pub fn is_slice_over(&mut self) -> bool {
+        self.report_work();
+        self.next_checkpoint = self.budget_ends.min(self.work + self.checkpoint_units);
+        DRIVER.with(|driver| {
+            let Some(slice) = driver.slice.get() else { return false };
+            let now = Instant::now();
+            let ends = driver.ends.get().unwrap_or(now + slice.length);
+            driver.ends.set(Some(ends));
+            now >= ends
+        })
+    }
+
+    /// Adds the work since the last checkpoint to the slice's total.
+    #[inline]
+    pub fn report_work(&mut self) {
+        let unreported = self.work - self.reported_work;
+        self.reported_work = self.work;
+        DRIVER.with(|driver| driver.work.set(driver.work.get() + unreported));
+    }
+
+    fn check_scratch(&mut self) -> Result<(), Stop> {
+        let change = self.scratch.wrapping_sub(self.reported_scratch);
+        if change == 0 {
+            return Ok(());
+        }
+        let has_grown = self.scratch > self.reported_scratch;
+        let total = SCRATCH.fetch_add(change, Relaxed).wrapping_add(change);
+        let limit = current_slice().and_then(|slice| slice.scratch_limit);
+        if has_grown && limit.is_some_and(|limit| total > limit) {
+            // Taken back at once, so that a refused claim does not fail other jobs too.
+            SCRATCH.fetch_sub(change, Relaxed);
+            return Err(Stop::SystemLimit);
+        }
+        self.reported_scratch = self.scratch;
+        Ok(())
+    }
+}
+
+fn current_slice() -> Option<Slice> {
+    DRIVER.with(|driver| driver.slice.get())
+}
+
+impl Drop for Meter {
+    #[inline]
+    fn drop(&mut self) {
+        self.report_work();
+        if self.reported_scratch != 0 {
+            SCRATCH.fetch_sub(self.reported_scratch, Relaxed);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const INSTANT: Slice = Slice { length: Duration::ZERO, scratch_limit: None };
+
+    async fn count_to(units: usize, mut meter: Meter) -> Result<(), Stop> {
+        for _ in 0..units {
+            meter.spend(1).await?;
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn a_job_pauses_when_its_slice_is_over_and_reports_all_its_work() {
+        let mut job = pin!(count_to(2000, Meter::default()));
+        let (mut pauses, mut total) = (0, 0);
+        loop {
+            let (progress, work) = INSTANT.run(|| advance(job.as_mut()));
+            total += work;
+            if progress.is_ready() {
+                break;
+            }
+            pauses += 1;
+        }
+        assert_eq!((pauses, total), (3, 2000));
+    }
+
+    #[test]
+    fn a_budget_allows_exactly_its_units() {
+        for (units, expected) in [(700, Ok(())), (701, Err(Stop::Budget))] {
+            let mut meter = Meter::default();
+            meter.set_budget(700);
+            assert_eq!(complete(count_to(units, meter)), expected);
+        }
+    }
+
+    #[test]
+    fn a_large_allocation_waits_for_the_limit_and_obeys_it() {
+        let mut job = pin!(async { Meter::default().reserve::<u8>(1 << 40).await });
+        assert!(INSTANT.run(|| advance(job.as_mut())).0.is_pending());
+        let limited = Slice { scratch_limit: Some(1 << 30), ..INSTANT };
+        assert_eq!(limited.run(|| advance(job.as_mut())).0, Poll::Ready(Err(Stop::SystemLimit)));
+    }
+}

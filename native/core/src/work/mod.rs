@@ -1,0 +1,18 @@
+//! Anything that can take long is an `async fn` with a [`Meter`].
+
+#[cfg(target_arch = "x86_64")]
+mod cpu;
+pub mod memory;
+mod meter;
+mod scratch;
+mod shard;
+mod table;
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use cpu::Avx2;
+pub use memory::Held;
+pub use meter::{Meter, Slice, Stop, advance, complete, pause, scratch_bytes};
+pub(crate) use scratch::{Lease, Pool, Scratch};
+pub use shard::Counters;
+pub(crate) use shard::{Padded, thread_number};
+pub(crate) use table::Table;

@@ -1,0 +1,87 @@
+//! A long vector that is made, grown and freed without holding up a scheduler.
+
+use std::ops::{Deref, DerefMut};
+
+use super::memory;
+use super::meter::{Meter, Stop};
+
+/// Fresh memory that takes about one unit of work to touch.
+const BYTES_PER_UNIT: usize = 128;
+const BATCH: usize = 1024;
+
+pub(crate) struct Table<T: Send + 'static>(Vec<T>);
+
+impl<T: Clone + Send> Table<T> {
+    /// Empty, with room for `length` items, which count as scratch memory.
+    pub async fn with_room(length: usize, meter: &mut Meter) -> Result<Self, Stop> {
+        meter.reserve(length).await.map(Self)
+    }
+
+    pub async fn filled(length: usize, item: T, meter: &mut Meter) -> Result<Self, Stop> {
+        let mut table = Self::with_room(length, meter).await?;
+        while table.len() < length {
+            let batch = BATCH.min(length - table.len());
+            table.extend(std::iter::repeat_n(item.clone(), batch));
+            meter.spend(batch * size_of::<T>() / BYTES_PER_UNIT).await?;
+        }
+        Ok(table)
+    }
+
+    /// Makes room for `more` items. A vector left to grow by itself would be copied in one go.
+    pub async fn make_room(&mut self, more: usize, meter: &mut Meter) -> Result<(), Stop> {
+        let needed = self.len() + more;
+        if needed > self.capacity() { Box::pin(self.move_to(2 * needed, meter)).await } else { Ok(()) }
+    }
+
+    /// Gives up the spare room.
+    pub async fn trimmed(mut self, meter: &mut Meter) -> Result<Self, Stop> {
+        self.move_to(self.len(), meter).await.map(|()| self)
+    }
+
+    async fn move_to(&mut self, room: usize, meter: &mut Meter) -> Result<(), Stop> {
+        let mut moved = Self::with_room(room, meter).await?;
+        for batch in 0..self.len().div_ceil(BATCH) {
+            moved.extend_from_slice(&self[batch * BATCH..self.len().min((batch + 1) * BATCH)]);
+            meter.spend(BATCH * size_of::<T>() / BYTES_PER_UNIT).await?;
+        }
+        meter.release(self.bytes());
+        *self = moved;
+        Ok(())
+    }
+}
+
+impl<T: Send> Table<T> {
+    pub fn bytes(&self) -> usize {
+        self.capacity() * size_of::<T>()
+    }
+}
+
+impl<T: Send> Default for Table<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Send> Deref for Table<T> {
+    type Target = Vec<T>;
+
+    #[inline]
+    fn deref(&self) -> &Vec<T> {
+        &self.0
+    }
+}
+
+impl<T: Send> DerefMut for Table<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.0
+    }
+}
+
+impl<T: Send> Drop for Table<T> {
+    fn drop(&mut self) {
+        // Items that own memory make a short table slow to free too.
+        let weight = self.bytes() * if std::mem::needs_drop::<T>() { 64 } else { 1 };
+        memory::discard(std::mem::take(&mut self.0), weight);
+    }
+}

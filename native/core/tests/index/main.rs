@@ -1,5 +1,0 @@
-//! What `prepare` builds, and searches that use it.
-
-mod answers;
-mod preparing;
-mod world;

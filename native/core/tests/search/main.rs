@@ -1,0 +1,8 @@
+//! Every way to search, beside a Dijkstra's search of the tests' own.
+
+mod answers;
+mod cases;
+mod methods;
+mod pauses;
+mod preparing;
+mod world;

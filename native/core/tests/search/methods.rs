@@ -1,0 +1,76 @@
+//! Each method by itself, and which one answers when none is forced.
+
+use fastrand::Rng;
+use lib_path_core::engine::{Goal, Why};
+use lib_path_core::query::{Method, Query, search};
+use lib_path_core::space::Diagonal;
+use lib_path_core::work::complete;
+
+use crate::cases::{Case, cell, check};
+use crate::world::{At, World};
+
+#[test]
+fn each_method_agrees_with_plain_a_star_and_with_dijkstra() {
+    use Method::{AStar, Blocks, HubLabels, JumpPoints, Pockets, Straight};
+    let methods = [AStar, Straight, Pockets, HubLabels, JumpPoints, Blocks];
+    let mut answered = [0; 6];
+    for seed in 0..300 {
+        let mut random = Rng::with_seed(seed);
+        let world = World::random(&mut random, if seed % 10 == 0 { 150 } else { 40 }, [1, 1, 3][seed as usize % 3]);
+        let map = if seed % 2 == 0 { world.map() } else { complete(world.map().prepared()).unwrap() };
+        for Case { mut query, seen, goals } in Case::several(&world, 12, &mut random) {
+            query.forced = Some(AStar);
+            let plain = search(&map, &query).map(|answer| answer.path.cost);
+            for (method, count) in methods.into_iter().zip(&mut answered) {
+                query.forced = Some(method);
+                let answer = check(&seen, &map, &query, &goals, seed);
+                assert_eq!(answer.is_some(), plain.is_ok(), "seed {seed}: {query:?}");
+                if let (Some(answer), Ok(cost)) = (answer, plain) {
+                    assert!((answer.path.cost - cost).abs() <= 1e-9 * cost, "seed {seed}: {query:?}");
+                    *count += usize::from(answer.method == Some(method));
+                }
+            }
+        }
+    }
+    for (method, count) in methods.into_iter().zip(answered) {
+        assert!(count > 100 || method == Pockets, "{method:?} found only {count} of the paths");
+    }
+}
+
+fn open_with(side: i64, value_at: impl Fn(At) -> u8) -> World {
+    let mut world = World::open(side, side, Diagonal::Always, 1.414);
+    world.costs.push(2.0);
+    (0..side * side).map(|place| (place % side, place / side)).for_each(|at| world.set(at, value_at(at)));
+    world
+}
+
+#[test]
+fn each_kind_of_map_is_answered_by_its_method() {
+    let is_wall = |(x, z): At| x == 60 && z > 5;
+    let walled = open_with(120, |at| u8::from(!is_wall(at))).map();
+    let scrub = open_with(120, |(x, z)| u8::from(x % 3 != 1 || z % 3 != 1)).map();
+    let muddy = open_with(120, |(x, z)| if is_wall((x, z)) { 0 } else { 1 + (x / 8 % 2) as u8 }).map();
+    let to = |x| Goal::Cell(cell((x, 91)));
+    let table = [
+        (&walled, to(50), Method::Straight),
+        (&walled, to(110), Method::JumpPoints),
+        (&walled, Goal::Any((100..110).map(|x| cell((x, x))).collect()), Method::Blocks),
+        (&complete(walled.prepared()).unwrap(), to(110), Method::HubLabels),
+        (&scrub, to(50), Method::JumpPoints),
+        (&scrub, to(110), Method::Blocks),
+        (&muddy, to(110), Method::Blocks),
+    ];
+    for (row, (map, goal, method)) in table.into_iter().enumerate() {
+        assert_eq!(search(map, &Query::new(cell((0, 91)), goal)).unwrap().method, Some(method), "row {row}");
+    }
+}
+
+#[test]
+fn a_pocket_proves_a_ringed_goal_unreachable_within_a_budget_that_no_search_could_keep() {
+    let map = open_with(120, |_| 1).map();
+    let mut query = Query { budget: Some(40), ..Query::new(cell((0, 0)), Goal::Cell(cell((90, 90)))) };
+    query.walker.avoid = (0..9).filter(|&way| way != 4).map(|way| cell((89 + way % 3, 89 + way / 3))).collect();
+    for (forced, why) in [(Method::Pockets, Why::Unreachable), (Method::AStar, Why::Budget)] {
+        assert_eq!(search(&map, &Query { forced: Some(forced), ..query.clone() }).err(), Some(why));
+    }
+}

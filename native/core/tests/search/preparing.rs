@@ -1,0 +1,115 @@
+//! Preparing a shared grid: copies, edits, pauses and limits.
+
+use std::pin::pin;
+use std::task::Poll;
+use std::time::Duration;
+
+use lib_path_core::engine::Goal;
+use lib_path_core::grid::{Change, Terrain};
+use lib_path_core::index::Map;
+use lib_path_core::live::SharedGrid;
+use lib_path_core::query::{Query, path};
+use lib_path_core::space::Diagonal;
+use lib_path_core::work::{Meter, Slice, Stop, advance, complete};
+
+use crate::cases::cell;
+use crate::world::World;
+
+const INSTANT: Slice = Slice { length: Duration::ZERO, scratch_limit: Some(usize::MAX) };
+
+/// Walls to wind round, on ground that costs 1 and `other_cost` in stripes.
+fn winding(other_cost: f64) -> World {
+    let mut world = World::open(200, 200, Diagonal::Always, 1.414);
+    world.costs.push(other_cost);
+    for (x, z) in (0..200 * 200).map(|place| (place % 200, place / 200)) {
+        let is_wall = z % 20 == 10 && if z % 40 == 10 { x < 180 } else { x > 20 };
+        world.set((x, z), if is_wall { 0 } else { 1 + (x / 16 % 2) as u8 });
+    }
+    world
+}
+
+fn put(grid: &SharedGrid, x: i64, terrain: Terrain) {
+    let change = Change { corners: [cell((x, 0)); 2], terrain };
+    complete(grid.edit([change].into_iter(), &mut Meter::default())).unwrap();
+}
+
+#[test]
+fn copies_share_the_index_until_an_edit_changes_a_cell() {
+    let grid = SharedGrid::new(winding(1.0).map());
+    assert_eq!(complete(grid.prepare()), Ok(true));
+    let copy = grid.copy();
+    assert_eq!(INSTANT.run(|| advance(pin!(copy.prepare()))), (Poll::Ready(Ok(true)), 0));
+    put(&copy, 5, Terrain::FLOOR);
+    assert!(std::ptr::eq(grid.current().index().unwrap(), copy.current().index().unwrap()));
+    put(&copy, 5, Terrain::Wall);
+    assert_eq!([&grid, &copy].map(|grid| grid.current().index().is_some()), [true, false]);
+}
+
+#[test]
+fn an_edit_meanwhile_is_kept_and_endless_edits_end_the_attempts() {
+    for (edits, is_prepared) in [(1, true), (usize::MAX, false)] {
+        let grid = SharedGrid::new(winding(1.0).map());
+        let mut job = pin!(grid.prepare());
+        let mut terrains = [Terrain::Wall, Terrain::Pit].into_iter().cycle().take(edits);
+        let outcome = loop {
+            if let Poll::Ready(outcome) = INSTANT.run(|| advance(job.as_mut())).0 {
+                break outcome;
+            }
+            if let Some(terrain) = terrains.next() {
+                put(&grid, 5, terrain);
+            }
+        };
+        assert_eq!((outcome, grid.current().index().is_some()), (Ok(is_prepared), is_prepared));
+        assert_ne!(grid.current().grid.terrain(cell((5, 0))), Some(Terrain::FLOOR));
+    }
+}
+
+#[test]
+fn preparing_pauses_often_and_pauses_change_nothing() {
+    for map in [1.0, 3.0].map(|cost| winding(cost).map()) {
+        let mut job = pin!(map.prepared());
+        let paused = loop {
+            let (progress, work) = INSTANT.run(|| advance(job.as_mut()));
+            assert!(work < 2000, "{work} units without a pause");
+            if let Poll::Ready(prepared) = progress {
+                break prepared.unwrap();
+            }
+        };
+        assert_eq!(paused.bytes(), complete(map.prepared()).unwrap().bytes());
+    }
+}
+
+#[test]
+fn preparing_obeys_the_limit_on_scratch_memory() {
+    for map in [1.0, 3.0].map(|cost| winding(cost).map()) {
+        let slice = Slice { length: Duration::from_hours(1), scratch_limit: Some(100_000) };
+        let (progress, _) = slice.run(|| advance(pin!(map.prepared())));
+        assert!(matches!(progress, Poll::Ready(Err(Stop::SystemLimit))));
+    }
+}
+
+fn assert_index_saves_most_work(map: &Map) {
+    let work = |map: &Map| {
+        let mut meter = Meter::default();
+        complete(path(map, &Query::new(cell((3, 3)), Goal::Cell(cell((100, 196)))), &mut meter)).unwrap();
+        meter.work()
+    };
+    let (before, after) = (work(map), work(&complete(map.prepared()).unwrap()));
+    assert!(after * 2 < before, "{before} units unprepared, {after} prepared");
+}
+
+#[test]
+fn the_index_saves_most_of_the_work_of_a_winding_path() {
+    assert_index_saves_most_work(&winding(1.0).map());
+}
+
+#[test]
+fn the_index_keeps_a_search_with_costs_out_of_a_dead_end() {
+    let mut world = World::open(200, 200, Diagonal::Always, 1.414);
+    world.costs.push(3.0);
+    for (x, z) in (0..200 * 200).map(|place| (place % 200, place / 200)) {
+        let is_wall = x == 8 && (10..190).contains(&z) || z == 190 && x >= 8;
+        world.set((x, z), if is_wall { 0 } else { 1 + (x / 16 % 2) as u8 });
+    }
+    assert_index_saves_most_work(&world.map());
+}

@@ -1,0 +1,89 @@
+//! The NIFs behind `lib_path_geometry`.
+
+use lib_path_core::geometry::{self, Collision, Point};
+use lib_path_core::index::Map;
+use lib_path_core::work::Meter;
+use rustler::types::atom::ok;
+use rustler::{Encoder, Env, NifResult, Term};
+
+use crate::job::{self, Account, Small};
+use crate::resource::GridHandle;
+use crate::term::error::Error;
+use crate::term::kept::KeptBytes;
+use crate::term::packed::{self, PackedWalker};
+use crate::term::values::none;
+use crate::term::values::{CellTerm, Coordinate, Integer, MaybeCell};
+
+mod atoms {
+    rustler::atoms! { blocked }
+}
+
+#[rustler::nif]
+fn line_of_sight<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    x: Coordinate,
+    z: Coordinate,
+    to_x: Coordinate,
+    to_z: Coordinate,
+) -> NifResult<Term<'a>> {
+    let (from, to) = (Point::new(x.0, z.0), Point::new(to_x.0, to_z.0));
+    let glance = |map: &Map| {
+        job::attempt(env, &handle.0.usage, async {
+            geometry::line_of_sight(&map.grid, from, to, &mut Meter::default()).await
+        })
+    };
+    if let Some(is_clear) = handle.0.peek(glance) {
+        return Ok(is_clear.encode(env));
+    }
+    let map = handle.0.current();
+    job::run(env, Account::Work(&handle.0.usage), async move {
+        Small(geometry::line_of_sight(&map.grid, from, to, &mut Meter::default()).await)
+    })
+}
+
+struct Move(Result<f64, Collision>);
+
+impl Encoder for Move {
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        match self.0 {
+            Ok(length) => (ok(), length).encode(env),
+            Err(Collision { last_free: Some(free), hit }) => {
+                (atoms::blocked(), CellTerm(free), CellTerm(hit)).encode(env)
+            }
+            Err(Collision { last_free: None, hit }) => (atoms::blocked(), none(), CellTerm(hit)).encode(env),
+        }
+    }
+}
+
+#[rustler::nif]
+fn check_move<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    points: KeptBytes,
+    walker: Option<PackedWalker>,
+) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Work(&handle.0.usage), async move {
+        let meter = &mut Meter::default();
+        let walker = packed::walker(walker, meter).await?;
+        Ok::<_, Error>(Small(Move(geometry::check_move(&map.grid, packed::points(&points), &walker, meter).await?)))
+    })
+}
+
+#[rustler::nif]
+fn nearest_walkable<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    centre: CellTerm,
+    radius: Integer,
+    walker: Option<PackedWalker>,
+) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Work(&handle.0.usage), async move {
+        let meter = &mut Meter::default();
+        let walker = packed::walker(walker, meter).await?;
+        let nearest = geometry::nearest_walkable(&map.grid, centre.0, radius.count(), &walker, meter).await?;
+        Ok::<_, Error>(Small(MaybeCell(nearest)))
+    })
+}

@@ -1,0 +1,55 @@
+//! The NIFs behind `lib_path_registry`.
+
+use rustler::types::atom::{nil, ok};
+use rustler::{Atom, Decoder, Encoder, Env, LocalPid, NifResult, ResourceArc, Term};
+
+use crate::job::{self, Account};
+use crate::resource::GridHandle;
+use crate::resource::registry::{self, Listing};
+
+mod atoms {
+    rustler::atoms! { find }
+}
+
+enum Request {
+    Find,
+    Load(ResourceArc<GridHandle>, Option<LocalPid>),
+    Unload,
+}
+
+// The derived decoder would raise `invalid_variant` for what is not a grid.
+impl Decoder<'_> for Request {
+    fn decode(term: Term) -> NifResult<Self> {
+        if term.is_atom() {
+            return Ok(if atoms::find() == term { Self::Find } else { Self::Unload });
+        }
+        term.decode().map(|(_, grid, owner): (Atom, _, _)| Self::Load(grid, owner))
+    }
+}
+
+fn serve<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
+    match request {
+        Request::Find => return registry::with_grid(id, |grid| grid.encode(env)).unwrap_or_else(|| nil().encode(env)),
+        Request::Load(grid, owner) => registry::load(id, grid, owner),
+        Request::Unload => registry::unload(id),
+    }
+    ok().encode(env)
+}
+
+#[rustler::nif(name = "registry")]
+fn registry_normal<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
+    job::charge_timeslice(env, if let Request::Find = request { 0 } else { 25 });
+    serve(env, id, request)
+}
+
+/// For an id so large that hashing or copying it takes time.
+#[rustler::nif(schedule = "DirtyCpu")]
+fn registry_dirty<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
+    serve(env, id, request)
+}
+
+/// Dirty from the start, because one id may be of any size.
+#[rustler::nif(schedule = "DirtyCpu")]
+fn map_ids(env: Env<'_>) -> NifResult<Term<'_>> {
+    job::start(env, Account::Nobody, Listing::default())
+}

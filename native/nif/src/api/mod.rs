@@ -1,0 +1,12 @@
+//! A file for each Erlang module that has NIFs behind it.
+
+mod drop_in;
+mod field;
+mod geometry;
+mod grid;
+mod jobs;
+mod load;
+mod maps;
+mod search;
+mod source;
+mod stats;

@@ -1,0 +1,186 @@
+//! The NIFs behind `lib_path_search`.
+
+use std::time::Duration;
+
+use lib_path_core::engine::{Goal, Why};
+use lib_path_core::query::{self, Answer, Format, Query, Reach};
+use lib_path_core::work::Meter;
+use rustler::types::atom::ok;
+use rustler::{Atom, Decoder, Encoder, Env, NifRecord, NifResult, NifUnitEnum, Term};
+
+use crate::job::{self, Account, Reply, Small, prepend_all};
+use crate::resource::GridHandle;
+use crate::term::error::Error;
+use crate::term::kept::KeptBytes;
+use crate::term::packed::{self, PackedWalker};
+use crate::term::values::{CellTerm, Integer, MaybeCell, cell};
+
+mod atoms {
+    rustler::atoms! {
+        within, in_sight, partial, blocked_start, blocked_goal, unreachable, too_far, budget, timeout, max_steps
+    }
+}
+
+enum PackedGoal {
+    Ready(Goal),
+    Any(KeptBytes),
+}
+
+impl Decoder<'_> for PackedGoal {
+    #[inline]
+    fn decode(term: Term) -> NifResult<Self> {
+        if term.is_binary() {
+            return term.decode().map(Self::Any);
+        }
+        Ok(Self::Ready(match rustler::types::tuple::get_tuple(term)?[..] {
+            [x, z] => Goal::Cell(cell(x.decode()?, z.decode()?)),
+            [kind, range, x, z] if atoms::within() == kind => {
+                Goal::Within(range.decode::<Integer>()?.count(), cell(x.decode()?, z.decode()?))
+            }
+            [kind, range, x, z] if atoms::in_sight() == kind => {
+                Goal::InSight(range.decode()?, cell(x.decode()?, z.decode()?))
+            }
+            _ => return Err(rustler::Error::BadArg),
+        }))
+    }
+}
+
+#[derive(NifUnitEnum)]
+#[rustler(decode)]
+enum FormatTerm {
+    Cells,
+    Turns,
+    Smooth,
+}
+
+/// The record of that name in `lib_path_query`.
+#[derive(NifRecord)]
+#[rustler(decode)]
+#[tag = "options"]
+struct Options {
+    walker: Option<PackedWalker>,
+    from_blocked: bool,
+    budget: Option<Integer>,
+    max_cost: Option<f64>,
+    timeout: Option<Integer>,
+    partial: bool,
+    max_steps: Option<Integer>,
+    format: FormatTerm,
+}
+
+#[rustler::nif]
+fn path<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    x: Integer,
+    z: Integer,
+    goal: PackedGoal,
+    options: Option<Options>,
+) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Search(&handle.0.usage), async move {
+        let meter = &mut Meter::default();
+        let goal = match goal {
+            PackedGoal::Ready(goal) => goal,
+            PackedGoal::Any(cells) => Goal::Any(packed::cell_list(&cells, meter).await?),
+        };
+        let mut query = Query::new(cell(x, z), goal);
+        if let Some(options) = options {
+            query.walker = packed::walker(options.walker, meter).await?;
+            query.from_blocked = options.from_blocked;
+            query.budget = options.budget.map(Integer::count);
+            query.max_cost = options.max_cost;
+            query.timeout = options.timeout.map(|milliseconds| Duration::from_millis(milliseconds.count()));
+            query.partial = options.partial;
+            query.max_steps = options.max_steps.map(Integer::count);
+            query.format = match options.format {
+                FormatTerm::Cells => Format::Cells,
+                FormatTerm::Turns => Format::Turns,
+                FormatTerm::Smooth => Format::Smooth,
+            };
+        }
+        Ok::<_, Error>(query::path(&map, &query, meter).await)
+    })
+}
+
+impl Reply for Result<Answer, Why> {
+    #[inline]
+    fn prepend(&mut self, list: &mut Term, quota: usize) -> usize {
+        self.as_mut().map_or(0, |answer| prepend_all(list, answer.path.by_ref().take(quota).map(CellTerm)))
+    }
+
+    #[inline]
+    fn finish(self, cells: Term<'_>) -> NifResult<Term<'_>> {
+        let env = cells.get_env();
+        let reply = match self {
+            Ok(Answer { path, partial: None, .. }) => Some((ok(), cells, path.cost).encode(env)),
+            Ok(Answer { path, partial: Some(why), .. }) => {
+                atom(why).map(|why| (atoms::partial(), why, cells, path.cost).encode(env))
+            }
+            Err(why) => atom(why).map(|why| env.error_tuple(why)),
+        };
+        reply.map_or_else(|| Error::SystemLimit.deliver(env), Ok)
+    }
+}
+
+fn atom(why: Why) -> Option<Atom> {
+    Some(match why {
+        Why::BlockedStart => atoms::blocked_start(),
+        Why::BlockedGoal => atoms::blocked_goal(),
+        Why::Unreachable => atoms::unreachable(),
+        Why::TooFar => atoms::too_far(),
+        Why::Budget => atoms::budget(),
+        Why::Timeout => atoms::timeout(),
+        Why::MaxSteps => atoms::max_steps(),
+        Why::SystemLimit => return None,
+    })
+}
+
+#[rustler::nif]
+fn reachable<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    from: CellTerm,
+    max_cost: f64,
+    walker: Option<PackedWalker>,
+) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Search(&handle.0.usage), async move {
+        let meter = &mut Meter::default();
+        let walker = packed::walker(walker, meter).await?;
+        Ok::<_, Error>(query::reachable(&map.grid, from.0, max_cost, &walker, meter).await?)
+    })
+}
+
+impl Reply for Reach {
+    fn prepend(&mut self, list: &mut Term, quota: usize) -> usize {
+        prepend_all(list, self.take(quota).map(|(cell, cost)| (CellTerm(cell), cost)))
+    }
+
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
+        Ok(list)
+    }
+}
+
+#[rustler::nif]
+fn random_reachable<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    from: CellTerm,
+    max_cost: f64,
+    walker: Option<PackedWalker>,
+    draw: f64,
+) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Search(&handle.0.usage), async move {
+        let meter = &mut Meter::default();
+        let walker = packed::walker(walker, meter).await?;
+        let cell = query::random_reachable(&map.grid, from.0, max_cost, &walker, draw, meter).await?;
+        Ok::<_, Error>(Small(MaybeCell(cell)))
+    })
+}
+
+#[rustler::nif]
+fn connected(handle: &GridHandle, x: Integer, z: Integer, other_x: Integer, other_z: Integer) -> bool {
+    handle.0.peek(|map| map.grid.connects(cell(x, z), cell(other_x, other_z)))
+}

@@ -1,0 +1,99 @@
+//! Makes a grid from what `lib_path_source` has turned into bytes.
+
+use lib_path_core::format::{self, Legend, Options, Value};
+use lib_path_core::grid::GridBuilder;
+use lib_path_core::index::Map;
+use lib_path_core::live::SharedGrid;
+use lib_path_core::work::Meter;
+use rustler::types::atom::ok;
+use rustler::{Encoder, Env, NifResult, NifTaggedEnum, NifTuple, ResourceArc, Term};
+
+use crate::job::{self, Account, Small};
+use crate::resource::GridHandle;
+use crate::term::error::Error;
+use crate::term::kept::KeptBytes;
+use crate::term::packed;
+use crate::term::values::{CellTerm, DiagonalTerm, Integer, TerrainTerm};
+
+#[derive(NifTaggedEnum)]
+#[rustler(decode)]
+enum Form {
+    Cells(Integer, Integer),
+    Rows,
+    Text,
+    Snapshot,
+    File,
+}
+
+#[derive(NifTuple)]
+#[rustler(decode)]
+struct PackedOptions {
+    origin: Option<CellTerm>,
+    diagonal: Option<DiagonalTerm>,
+    diagonal_cost: Option<f64>,
+    legend: KeptBytes,
+    default: Option<f64>,
+}
+
+impl PackedOptions {
+    async fn unpack(self, meter: &mut Meter) -> Options {
+        let mut legend = Legend { default: self.default.map(packed::terrain), ..Legend::default() };
+        for (value, terrain) in packed::legend_entries(&self.legend) {
+            legend.entries.insert(value, terrain);
+            meter.pace(4).await;
+        }
+        Options {
+            origin: self.origin.map(|origin| origin.0),
+            legend,
+            diagonal: self.diagonal.map(|rule| rule.0),
+            diagonal_cost: self.diagonal_cost,
+        }
+    }
+}
+
+/// Dirty from the start: the VM copies a binary that does not begin on a byte boundary before it
+/// shows it to us, and a map's binary is the caller's own.
+#[rustler::nif(schedule = "DirtyCpu")]
+fn grid_new(env: Env<'_>, form: Form, source: KeptBytes, options: PackedOptions) -> NifResult<Term<'_>> {
+    job::run(env, Account::Nobody, async move {
+        let meter = &mut Meter::default();
+        let (bytes, options) = (source.bytes(), &options.unpack(meter).await);
+        let grid = match form {
+            Form::Cells(width, height) => {
+                format::read_cells(width.count(), height.count(), bytes, options, meter).await
+            }
+            Form::Rows => format::read_rows(bytes, options, meter).await,
+            Form::Text => format::read_text(bytes, options, meter).await,
+            Form::Snapshot => format::read_snapshot(bytes, options, meter).await,
+            Form::File => format::read_file(bytes, options, meter).await,
+        }?;
+        let handle = ResourceArc::new(GridHandle(SharedGrid::new(Map::from(grid))));
+        Ok::<_, Error>(Small((ok(), handle)))
+    })
+}
+
+/// Lets Erlang refuse a size before it reads any cell.
+#[rustler::nif]
+fn check_size(env: Env<'_>, width: Integer, height: Integer, origin: CellTerm) -> NifResult<Term<'_>> {
+    match GridBuilder::check(width.count(), height.count(), origin.0) {
+        Ok(_) => Ok(ok().encode(env)),
+        Err(error) => Error::from(error).deliver(env),
+    }
+}
+
+#[derive(Clone, Copy, NifTaggedEnum)]
+#[rustler(decode)]
+enum ValueTerm {
+    Integer(Integer),
+    Character(u32),
+}
+
+/// What a value means when the legend does not say.
+#[rustler::nif]
+fn usual_terrain(value: ValueTerm) -> Option<TerrainTerm> {
+    let value = match value {
+        ValueTerm::Integer(integer) => Value::Integer(integer.0),
+        ValueTerm::Character(code) => Value::Character(char::from_u32(code)?),
+    };
+    Legend::default().terrain(value).map(TerrainTerm)
+}

@@ -1,0 +1,66 @@
+//! The node's counters.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use lib_path_core::live::{SharedGrid, idle_scratch_bytes};
+use lib_path_core::query::Field;
+use lib_path_core::work::{memory, scratch_bytes};
+use rustler::types::atom::ok;
+use rustler::{Atom, NifMap};
+
+use crate::job::counters::{DIRTY_SEARCHES, JOBS, SEARCHES};
+use crate::resource::registry;
+
+#[derive(NifMap)]
+#[rustler(encode)]
+struct Stats {
+    maps: usize,
+    grids: usize,
+    fields: usize,
+    jobs: usize,
+    bytes: usize,
+    scratch_bytes: usize,
+    idle_scratch_bytes: usize,
+    searches: u64,
+    dirty_searches: usize,
+    host_searches: u64,
+}
+
+#[rustler::nif]
+fn stats() -> Stats {
+    let ([grid_searches, host_searches], scratch_bytes) = (SEARCHES.totals(), scratch_bytes());
+    Stats {
+        maps: registry::count(),
+        grids: SharedGrid::count(),
+        fields: Field::count(),
+        jobs: JOBS.load(Relaxed),
+        bytes: memory::held_bytes() + scratch_bytes,
+        scratch_bytes,
+        idle_scratch_bytes: idle_scratch_bytes(),
+        searches: grid_searches + host_searches,
+        dirty_searches: DIRTY_SEARCHES.load(Relaxed),
+        host_searches,
+    }
+}
+
+#[rustler::nif]
+fn count_host_search() -> Atom {
+    SEARCHES.add([0, 1]);
+    ok()
+}
+
+#[rustler::nif]
+fn ever_held_bytes() -> u64 {
+    memory::ever_held_bytes()
+}
+
+#[rustler::nif]
+fn has_room(bytes: usize) -> bool {
+    memory::has_room(bytes)
+}
+
+/// The floor under every figure in the benchmarks.
+#[rustler::nif]
+fn noop() -> Atom {
+    ok()
+}

@@ -1,0 +1,214 @@
+//! Starts a task, and keeps it between slices.
+
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+use std::time::Duration;
+
+use lib_path_core::live::Usage;
+use lib_path_core::space::Pos;
+use lib_path_core::work::{Slice, advance, memory, scratch_bytes};
+use rustler::{Encoder, Env, Error, NifResult, Resource, ResourceArc, Term};
+
+use super::counters::{DIRTY_SEARCHES, JOBS, SEARCHES};
+use super::reply::Reply;
+use super::task::{Call, Computation, Progress, Task};
+use super::timeslice::charge_timeslice;
+
+mod atoms {
+    rustler::atoms! { more, needs }
+}
+
+/// How much one call may do.
+#[derive(Clone, Copy)]
+struct Stint {
+    length: Duration,
+    /// List items that take about as long again.
+    quota: usize,
+    /// Calls between checks that the system has memory left.
+    calls_per_probe: usize,
+}
+
+const fn slice_length(micros: usize) -> Duration {
+    if cfg!(feature = "fault_injection") { Duration::ZERO } else { Duration::from_micros(micros as u64) }
+}
+
+const NORMAL: Stint = Stint { length: slice_length(200), quota: 4096, calls_per_probe: 1024 };
+/// The VM collects large heaps on the dirty schedulers, and queues that behind a slice of every job.
+/// So the jobs share this much time, and the more there are, the shorter their slices.
+const DIRTY_ROUND_MICROS: usize = 2000;
+/// Any shorter, and the trips to a dirty scheduler would cost as much as the work.
+const LEAST_DIRTY_MICROS: usize = 50;
+/// What a list item may cost the caller's heap, which the collector copies as it grows.
+const HEAP_BYTES_PER_ITEM: usize = 256;
+
+pub static DIRTY_SCHEDULERS: AtomicUsize = AtomicUsize::new(1);
+
+fn dirty_stint() -> Stint {
+    let share = DIRTY_ROUND_MICROS * DIRTY_SCHEDULERS.load(Relaxed) / JOBS.load(Relaxed).max(1);
+    let micros = share.clamp(LEAST_DIRTY_MICROS, DIRTY_ROUND_MICROS);
+    Stint { length: slice_length(micros), quota: 16 * micros, calls_per_probe: DIRTY_ROUND_MICROS / micros }
+}
+
+/// Whom the work is counted for.
+#[derive(Clone, Copy)]
+pub enum Account<'a> {
+    Nobody,
+    /// Work on a grid that is not a search.
+    Work(&'a Arc<Usage>),
+    Search(&'a Arc<Usage>),
+    /// With the limit on scratch memory, because such a search may never leave the calling scheduler.
+    HostSearch(usize),
+}
+
+pub struct Job {
+    /// Empty while it runs, and once it has ended.
+    task: Mutex<Option<Box<dyn Task>>>,
+    usage: Option<Arc<Usage>>,
+    scratch_limit: Option<usize>,
+    /// Whether it is a search that is yet to be counted as a dirty one.
+    is_clean_search: AtomicBool,
+    calls: AtomicUsize,
+    built: AtomicUsize,
+}
+
+#[rustler::resource_impl]
+impl Resource for Job {}
+
+impl Job {
+    fn task(&self) -> MutexGuard<'_, Option<Box<dyn Task>>> {
+        self.task.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the system has the memory for another call, in which scratch vectors may double.
+    fn has_room(&self, stint: Stint, call: &Call) -> bool {
+        let built = self.built.fetch_add(call.built, Relaxed) + call.built;
+        !(self.calls.fetch_add(1, Relaxed) + 1).is_multiple_of(stint.calls_per_probe)
+            || memory::has_room(scratch_bytes() / 2 + built * HEAP_BYTES_PER_ITEM)
+    }
+
+    pub fn abandon(&self) {
+        if let Some(task) = self.task().take() {
+            memory::discard_elsewhere(task);
+            JOBS.fetch_sub(1, Relaxed);
+        }
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.abandon();
+    }
+}
+
+/// Starts a job that works out a reply.
+#[inline]
+pub fn run<'a>(
+    env: Env<'a>,
+    account: Account,
+    work: impl Future<Output: Reply> + Send + 'static,
+) -> NifResult<Term<'a>> {
+    start(env, account, Computation::Working(Box::pin(work)))
+}
+
+/// Tries work that is nearly always short and has no effects, sparing it a job's allocation.
+/// Gives up on it at its first pause.
+#[inline]
+pub fn attempt<T>(env: Env, usage: &Usage, work: impl Future<Output = T>) -> Option<T> {
+    let (progress, units) = Slice { length: Duration::ZERO, scratch_limit: None }.run(|| advance(pin!(work)));
+    usage.add([0, units]);
+    charge_timeslice(env, units);
+    if let Poll::Ready(output) = progress { Some(output) } else { None }
+}
+
+#[inline]
+pub fn start<'a>(env: Env<'a>, account: Account, mut task: impl Task) -> NifResult<Term<'a>> {
+    let (usage, is_search, scratch_limit) = match account {
+        Account::Nobody => (None, false, None),
+        Account::Work(usage) => (Some(usage), false, None),
+        Account::Search(usage) => (Some(usage), true, None),
+        Account::HostSearch(limit) => (None, false, Some(limit)),
+    };
+    let mut call = Call { carry: Term::list_new_empty(env), quota: NORMAL.quota, built: 0 };
+    let (progress, units) = Slice { length: NORMAL.length, scratch_limit }.run(|| task.advance(&mut call));
+    if let Some(usage) = usage {
+        usage.add([is_search.into(), units]);
+    }
+    SEARCHES.add([is_search.into(), 0]);
+    charge_timeslice(env, units + call.built as u64 / 4);
+    let progress = progress?;
+    if let Progress::Done(answer) = progress {
+        return Ok(answer);
+    }
+    JOBS.fetch_add(1, Relaxed);
+    let is_clean_search = AtomicBool::new(is_search || scratch_limit.is_some());
+    let job = Job {
+        task: Mutex::new(Some(Box::new(task))),
+        usage: usage.cloned(),
+        scratch_limit,
+        is_clean_search,
+        calls: 0.into(),
+        built: 0.into(),
+    };
+    Ok(report(ResourceArc::new(job).encode(env), &progress, call.carry))
+}
+
+/// One slice on a dirty scheduler.
+pub fn resume<'a>(job: Term<'a>, carry: Term<'a>, scratch_limit: usize) -> NifResult<Term<'a>> {
+    if job.decode::<&Job>()?.is_clean_search.swap(false, Relaxed) {
+        DIRTY_SEARCHES.fetch_add(1, Relaxed);
+    }
+    continue_job(job, carry, dirty_stint(), Some(scratch_limit)).0
+}
+
+/// One slice on the calling scheduler, with the answer to `{needs, Job, X, Z}`.
+#[inline]
+pub fn supply<'a>(job: Term<'a>, cells: Term<'a>) -> NifResult<Term<'a>> {
+    let (outcome, units) = continue_job(job, cells, NORMAL, None);
+    charge_timeslice(job.get_env(), units);
+    outcome
+}
+
+fn continue_job<'a>(
+    job_term: Term<'a>,
+    carry: Term<'a>,
+    stint: Stint,
+    limit: Option<usize>,
+) -> (NifResult<Term<'a>>, u64) {
+    /// Counts the job as ended, even by a panic, unless it is put back.
+    struct Running(Option<Box<dyn Task>>);
+    impl Drop for Running {
+        fn drop(&mut self) {
+            if self.0.is_some() {
+                JOBS.fetch_sub(1, Relaxed);
+            }
+        }
+    }
+
+    let Ok(job) = job_term.decode::<&Job>() else { return (Err(Error::BadArg), 0) };
+    let mut running = Running(job.task().take());
+    let Some(task) = &mut running.0 else { return (Err(Error::BadArg), 0) };
+    let mut call = Call { carry, quota: stint.quota, built: 0 };
+    let slice = Slice { length: stint.length, scratch_limit: limit.or(job.scratch_limit) };
+    let (progress, units) = slice.run(|| task.advance(&mut call));
+    if let Some(usage) = &job.usage {
+        usage.add([0, units]);
+    }
+    if let Ok(Progress::More | Progress::Needs(_)) = progress {
+        *job.task() = running.0.take();
+        if !job.has_room(stint, &call) {
+            job.abandon();
+            return (crate::term::error::Error::SystemLimit.deliver(job_term.get_env()), units);
+        }
+    }
+    (progress.map(|progress| report(job_term, &progress, call.carry)), units + call.built as u64 / 4)
+}
+
+fn report<'a>(job: Term<'a>, progress: &Progress<'a>, carry: Term<'a>) -> Term<'a> {
+    match *progress {
+        Progress::Done(answer) => answer,
+        Progress::More => (atoms::more(), job, carry).encode(job.get_env()),
+        Progress::Needs(Pos { x, z }) => (atoms::needs(), job, x, z).encode(job.get_env()),
+    }
+}

@@ -1,0 +1,17 @@
+//! Runs work without holding up a scheduler.
+//!
+//! A task starts on the calling scheduler. If it is not done within a short slice, the NIF returns
+//! `{more, Job, Carry}`, and `lib_path_job` passes that to a dirty NIF again and again until it is.
+//! `Carry` is the part of the answer that is built so far. When the caller dies, nobody resumes
+//! the job, and it is dropped.
+
+pub mod counters;
+mod driver;
+mod reply;
+mod task;
+mod timeslice;
+
+pub use driver::{Account, DIRTY_SCHEDULERS, Job, attempt, resume, run, start, supply};
+pub use reply::{Reply, Small, prepend_all};
+pub use task::{Call, Progress, Task};
+pub use timeslice::charge_timeslice;

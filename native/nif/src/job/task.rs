@@ -1,0 +1,53 @@
+//! Work that can be done a slice at a time.
+
+use std::pin::Pin;
+use std::task::Poll;
+
+use lib_path_core::space::Pos;
+use lib_path_core::work::advance;
+use rustler::{Error, NifResult, Term};
+
+use super::reply::Reply;
+
+pub enum Progress<'a> {
+    Done(Term<'a>),
+    More,
+    /// Only the host's map module knows this cell. Its answer comes as the next carry.
+    Needs(Pos),
+}
+
+/// What a task has to work with in one call.
+pub struct Call<'a> {
+    pub carry: Term<'a>,
+    pub quota: usize,
+    /// List items built in this call.
+    pub built: usize,
+}
+
+pub trait Task: Send + 'static {
+    fn advance<'a>(&mut self, call: &mut Call<'a>) -> NifResult<Progress<'a>>;
+}
+
+/// Runs a future, and then builds its reply.
+pub(super) enum Computation<F: Future> {
+    Working(Pin<Box<F>>),
+    Replying(F::Output),
+    Over,
+}
+
+impl<F: Future<Output: Reply> + Send + 'static> Task for Computation<F> {
+    #[inline]
+    fn advance<'a>(&mut self, call: &mut Call<'a>) -> NifResult<Progress<'a>> {
+        if let Self::Working(future) = self {
+            let Poll::Ready(reply) = advance(future.as_mut()) else { return Ok(Progress::More) };
+            *self = Self::Replying(reply);
+        }
+        let Self::Replying(mut reply) = std::mem::replace(self, Self::Over) else { return Err(Error::BadArg) };
+        call.built = reply.prepend(&mut call.carry, call.quota);
+        if call.built < call.quota {
+            return reply.finish(call.carry).map(Progress::Done);
+        }
+        *self = Self::Replying(reply);
+        Ok(Progress::More)
+    }
+}

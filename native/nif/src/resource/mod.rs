@@ -1,0 +1,8 @@
+//! Each resource is a thin wrapper.
+
+mod bytes;
+mod handles;
+pub mod registry;
+
+pub use bytes::Bytes;
+pub use handles::{FieldHandle, GridHandle};

@@ -1,0 +1,110 @@
+//! Failures, as Erlang sees them. `lib_path_error` puts the reasons in sentences.
+
+use lib_path_core::format::{ForeignFormat, LineFault, MapError, SnapshotFault, Value};
+use lib_path_core::grid::GridError;
+use lib_path_core::work::Stop;
+use rustler::{Encoder, Env, NifResult, Term};
+
+use super::values::CellTerm;
+
+mod atoms {
+    rustler::atoms! {
+        kept_changing, empty_map, too_large, out_of_range, too_many_costs, wrong_length, bad_value, off_map,
+        bad_line, not_text, too_long, ragged, not_an_integer, column_labels, row_labels, only_separators,
+        bad_header, wrong_width, wrong_height,
+        bad_snapshot, not_a_snapshot, truncated, damaged, newer,
+        needs_conversion, tiled, png,
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Returned as `{error, Reason}`.
+    #[error(transparent)]
+    Map(#[from] MapError),
+    /// Returned as `{error, kept_changing}`.
+    #[error("edits came faster than the grid could be prepared")]
+    KeptChanging,
+    /// Raised.
+    #[error("too much scratch memory, or too large an answer")]
+    SystemLimit,
+}
+
+impl From<GridError> for Error {
+    fn from(error: GridError) -> Self {
+        Self::Map(error.into())
+    }
+}
+
+/// Only a path has a budget or a timeout, and it reports those itself.
+impl From<Stop> for Error {
+    fn from(_: Stop) -> Self {
+        Self::SystemLimit
+    }
+}
+
+impl Error {
+    pub fn deliver(self, env: Env<'_>) -> NifResult<Term<'_>> {
+        match self {
+            Self::Map(error) => Ok(env.error_tuple(reason(env, &error))),
+            Self::KeptChanging => Ok(env.error_tuple(atoms::kept_changing())),
+            Self::SystemLimit => Err(rustler::Error::RaiseAtom("system_limit")),
+        }
+    }
+}
+
+fn reason<'a>(env: Env<'a>, error: &MapError) -> Term<'a> {
+    match *error {
+        MapError::Grid(ref error) => grid_reason(env, error),
+        MapError::WrongLength { expected, actual } => (atoms::wrong_length(), expected, actual).encode(env),
+        MapError::UnknownValue { value, cell } => {
+            let value = match value {
+                Value::Integer(integer) => integer.encode(env),
+                Value::Character(character) => [u32::from(character)].encode(env),
+            };
+            (atoms::bad_value(), value, CellTerm(cell)).encode(env)
+        }
+        MapError::BadLine { line, ref fault } => (atoms::bad_line(), line, line_fault(env, fault)).encode(env),
+        MapError::BadSnapshot(fault) => (atoms::bad_snapshot(), snapshot_fault(env, fault)).encode(env),
+        MapError::NeedsConversion(ForeignFormat::Tiled) => (atoms::needs_conversion(), atoms::tiled()).encode(env),
+        MapError::NeedsConversion(ForeignFormat::Png) => (atoms::needs_conversion(), atoms::png()).encode(env),
+    }
+}
+
+fn grid_reason<'a>(env: Env<'a>, error: &GridError) -> Term<'a> {
+    match *error {
+        GridError::Empty => atoms::empty_map().encode(env),
+        GridError::TooLarge { width, height } => (atoms::too_large(), width, height).encode(env),
+        GridError::OutOfRange(origin) => (atoms::out_of_range(), CellTerm(origin)).encode(env),
+        GridError::TooManyCosts => atoms::too_many_costs().encode(env),
+        GridError::OffMap(place) => (atoms::off_map(), place + 1).encode(env),
+    }
+}
+
+fn line_fault<'a>(env: Env<'a>, fault: &LineFault) -> Term<'a> {
+    match fault {
+        LineFault::NotText => atoms::not_text().encode(env),
+        LineFault::TooLong => atoms::too_long().encode(env),
+        LineFault::Ragged { actual, expected, other_line } => {
+            (atoms::ragged(), actual, expected, other_line).encode(env)
+        }
+        LineFault::NotAnInteger { field, text } => {
+            (atoms::not_an_integer(), field, text.chars().map(u32::from).collect::<Vec<_>>()).encode(env)
+        }
+        LineFault::ColumnLabels => atoms::column_labels().encode(env),
+        LineFault::RowLabels => atoms::row_labels().encode(env),
+        LineFault::OnlySeparators => atoms::only_separators().encode(env),
+        LineFault::BadHeader => atoms::bad_header().encode(env),
+        LineFault::WrongWidth { actual, declared } => (atoms::wrong_width(), actual, declared).encode(env),
+        LineFault::WrongHeight { actual, declared } => (atoms::wrong_height(), actual, declared).encode(env),
+    }
+}
+
+fn snapshot_fault(env: Env<'_>, fault: SnapshotFault) -> Term<'_> {
+    match fault {
+        SnapshotFault::NotASnapshot => atoms::not_a_snapshot().encode(env),
+        SnapshotFault::Truncated => atoms::truncated().encode(env),
+        SnapshotFault::Damaged => atoms::damaged().encode(env),
+        SnapshotFault::Newer(version) => (atoms::newer(), version).encode(env),
+    }
+}

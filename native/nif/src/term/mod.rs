@@ -1,0 +1,6 @@
+//! Nothing here takes longer for a larger term.
+
+pub mod error;
+pub mod kept;
+pub mod packed;
+pub mod values;

@@ -1,0 +1,134 @@
+//! Small values, as terms.
+
+use lib_path_core::geometry::Point;
+use lib_path_core::grid::Terrain;
+use lib_path_core::space::{Cell, Diagonal, Size};
+use rustler::types::atom::ok;
+use rustler::{Atom, Decoder, Encoder, Env, Error, NifResult, Term};
+
+mod atoms {
+    rustler::atoms! { none, floor, wall, pit, cost, always, no_squeezing, no_corner_cutting, never }
+}
+
+pub use atoms::none;
+
+/// An integer of any size, saturated.
+#[derive(Clone, Copy)]
+pub struct Integer(pub i64);
+
+impl Integer {
+    /// For a value that Erlang has checked is not negative.
+    pub fn count(self) -> u64 {
+        self.0.unsigned_abs()
+    }
+}
+
+impl Decoder<'_> for Integer {
+    #[inline]
+    fn decode(term: Term) -> NifResult<Self> {
+        match term.decode() {
+            Ok(small) => Ok(Self(small)),
+            Err(_) if term.is_integer() => Ok(Self(if term > 0.encode(term.get_env()) { i64::MAX } else { -i64::MAX })),
+            Err(_) => Err(Error::BadArg),
+        }
+    }
+}
+
+pub struct SizeTerm(pub Size);
+
+impl Decoder<'_> for SizeTerm {
+    #[inline]
+    fn decode(term: Term) -> NifResult<Self> {
+        Size::new(term.decode::<Integer>()?.count()).map(Self).ok_or(Error::BadArg)
+    }
+}
+
+#[inline]
+pub fn cell(x: Integer, z: Integer) -> Cell {
+    Cell::new(x.0, z.0)
+}
+
+#[derive(Clone, Copy)]
+pub struct CellTerm(pub Cell);
+
+impl Decoder<'_> for CellTerm {
+    #[inline]
+    fn decode(term: Term) -> NifResult<Self> {
+        term.decode().map(|(x, z)| Self(cell(x, z)))
+    }
+}
+
+impl Encoder for CellTerm {
+    #[inline]
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        (self.0.x, self.0.z).encode(env)
+    }
+}
+
+/// One coordinate of a point: a float, or an integer for the middle of that cell.
+#[derive(Clone, Copy)]
+pub struct Coordinate(pub f64);
+
+impl Decoder<'_> for Coordinate {
+    #[inline]
+    fn decode(term: Term) -> NifResult<Self> {
+        term.decode().map(|Integer(cell)| Point::middle(cell)).or_else(|_| term.decode()).map(Self)
+    }
+}
+
+pub struct TerrainTerm(pub Terrain);
+
+impl Encoder for TerrainTerm {
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        match self.0 {
+            Terrain::Wall => atoms::wall().encode(env),
+            Terrain::Pit => atoms::pit().encode(env),
+            Terrain::FLOOR => atoms::floor().encode(env),
+            Terrain::Ground(cost) => (atoms::cost(), Number(cost.get())).encode(env),
+        }
+    }
+}
+
+/// A setting, which reads back as an integer if it is whole, as it was most likely written.
+pub struct Number(pub f64);
+
+impl Encoder for Number {
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        if self.0.fract() == 0.0 { (self.0 as i64).encode(env) } else { self.0.encode(env) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct DiagonalTerm(pub Diagonal);
+
+impl DiagonalTerm {
+    fn atom(self) -> Atom {
+        match self.0 {
+            Diagonal::Always => atoms::always(),
+            Diagonal::NoSqueezing => atoms::no_squeezing(),
+            Diagonal::NoCornerCutting => atoms::no_corner_cutting(),
+            Diagonal::Never => atoms::never(),
+        }
+    }
+}
+
+impl Decoder<'_> for DiagonalTerm {
+    fn decode(term: Term) -> NifResult<Self> {
+        Diagonal::ALL.into_iter().map(Self).find(|rule| rule.atom() == term).ok_or(Error::BadArg)
+    }
+}
+
+impl Encoder for DiagonalTerm {
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        self.atom().encode(env)
+    }
+}
+
+/// `{ok, Cell}` or `none`.
+pub struct MaybeCell(pub Option<Cell>);
+
+impl Encoder for MaybeCell {
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        self.0.map_or_else(|| none().encode(env), |cell| (ok(), CellTerm(cell)).encode(env))
+    }
+}
