@@ -1,12 +1,23 @@
-%% With MAPS, every scenario has its published length.
+%% Every scenario has its known length: those of our own small map, and with MAPS the published ones.
 -module(scenario_tests).
 
 -include_lib("eunit/include/eunit.hrl").
 
 
+%% Its lengths come from a plain Dijkstra search that shares no code with the library.
+own_lengths_test() -> check_map(test_support:project_file("test/data/yard.map")).
+
+
 published_lengths_test_() ->
-    [ {filename:basename(File), {timeout, 300, ?_test(check_map(filename:rootname(File)))}}
-      || Dir <- [test_support:setting("MAPS")], Dir =/= none, File <- filelib:wildcard(filename:join(Dir, "*.scen")) ].
+    case test_support:setting("MAPS") of
+        none ->
+            Say = fun() -> io:format(user, "SKIPPED: the scenarios of large maps, which need MAPS=dir.~n", []) end,
+            {setup, Say, []};
+        Dir ->
+            Files = [ filename:join(Dir, filename:rootname(Name)) || Name <- filelib:wildcard("*.scen", Dir) ],
+            Tests = [ {filename:basename(File), {timeout, 300, ?_test(check_map(File))}} || File <- Files ],
+            [{"MAPS holds scenarios", ?_assertNotEqual([], Files)} | Tests]
+    end.
 
 
 check_map(File) ->
