@@ -1,11 +1,27 @@
 #!/usr/bin/env escript
-%% Builds the NIF crate and puts the library in priv/. rebar3 runs this in the project's root.
+%% Builds the NIF crate and puts the library in priv/. rebar3 runs this in the project's root, with no arguments.
+%% Given a directory and cargo's flags, it makes that build and puts it there alone.
+
+%% A library can't have the C runtime linked in, as musl targets do by default.
+-define(DYNAMIC_CRT, "-Ctarget-feature=-crt-static").
 
 
-main(_) ->
-    build(cargo()),
-    {Built, Installed} = library_names(os:type()),
-    install(filename:join([target_dir(), "release", Built]), filename:join("priv", Installed)).
+%% Where Mix can't link our priv/, it has copied it by now.
+main([]) ->
+    Copies = [ filename:join(Dir, "priv") || Dir <- [os:getenv("REBAR_BARE_COMPILER_OUTPUT_DIR")], Dir =/= false ],
+    build(["--release", "--package", "lib_path_nif"], ["priv" | Copies]);
+main([Dir | Flags]) ->
+    build(Flags, [Dir]).
+
+
+build(Flags, Dirs) ->
+    ForMusl = "target.'cfg(target_env = \"musl\")'.rustflags = ['"
+              ?DYNAMIC_CRT
+              "']",
+    Args = ["build", "--locked", "--message-format", "json-render-diagnostics", "--config", ForMusl | Flags],
+    Port = open_port({spawn_executable, cargo()}, [{args, Args}, {env, rustflags(os:type())}, exit_status, binary]),
+    {Built, Name} = library(messages(Port, [])),
+    lists:foreach(fun(Dir) -> install(Built, filename:join(Dir, Name)) end, Dirs).
 
 
 cargo() ->
@@ -15,23 +31,35 @@ cargo() ->
     end.
 
 
-target_dir() ->
-    os:getenv("CARGO_TARGET_DIR", "target").
+%% Either variable, even when empty, makes cargo pass over the flags in its configuration.
+rustflags({unix, linux}) ->
+    [ {Name, lists:append(lists:join(Separator, string:lexemes(Flags, Separator) ++ [?DYNAMIC_CRT]))}
+      || {Name, Separator} <- [{"RUSTFLAGS", " "}, {"CARGO_ENCODED_RUSTFLAGS", [16#1f]}],
+         Flags <- [os:getenv(Name)],
+         Flags =/= false ];
+rustflags(_) ->
+    [].
 
 
-build(Cargo) ->
-    Args = ["build", "--release", "--locked", "--package", "lib_path_nif", "--target-dir", target_dir()],
-    Port = open_port({spawn_executable, Cargo}, [{args, Args}, exit_status, nouse_stdio]),
+messages(Port, Messages) ->
     receive
-        {Port, {exit_status, 0}} -> ok;
+        {Port, {data, Data}} -> messages(Port, [Messages, Data]);
+        {Port, {exit_status, 0}} -> Messages;
         {Port, {exit_status, _}} ->
             fail("cargo failed, as it says above. The build needs Rust 1.91 or later and a C linker.")
     end.
 
 
-library_names({win32, _}) -> {"lib_path_nif.dll", "lib_path_nif.dll"};
-library_names({unix, darwin}) -> {"liblib_path_nif.dylib", "lib_path_nif.so"};
-library_names({unix, _}) -> {"liblib_path_nif.so", "lib_path_nif.so"}.
+%% Only cargo knows where its settings put the file. It names it in a JSON string, and OTP reads JSON only from 27 on.
+library(Messages) ->
+    Pattern = "\"((?:[^\"\\\\]|\\\\.)*lib_path_nif\\.(so|dylib|dll))\"",
+    case re:run(Messages, Pattern, [{capture, all_but_first, binary}]) of
+        {match, [Escaped, Extension]} ->
+            Name = if Extension =:= <<"dll">> -> "lib_path_nif.dll"; true -> "lib_path_nif.so" end,
+            {re:replace(Escaped, "\\\\(.)", "\\1", [global, {return, binary}]), Name};
+        nomatch ->
+            fail("cargo built no shared library for this target.")
+    end.
 
 
 %% Writing over a library that a VM has loaded crashes that VM, so the new one is renamed into place.
