@@ -1,5 +1,6 @@
 # make demo [MAP=file]                            draw a path on a map
-# make test [MAPS=dir]                            every lint and test
+# make test [MAPS=dir]                            the Rust, Erlang and example tests
+# make lint                                       rustfmt, Clippy, efmt, xref and Dialyzer
 # make test-install                               build hosts that depend on this checkout
 # make dist [DIST=dir]                            an archive that needs neither Rust nor rebar3
 # make example                                    run the game server in examples/, and draw a scene
@@ -28,11 +29,26 @@ EXAMPLES = $(filter examples/%.erl,$(ERLANG))
 efmt = log=$$(RUST_BACKTRACE=0 efmt $(1) $(ERLANG) 2>&1) || { echo "$$log" | grep -v ' INFO '; exit 1; }
 
 # The library with the tests' and benchmarks' modules beside it.
-WITH_TOOLS = ERL_FLAGS="$$ERL_FLAGS -pa $(addprefix _build/test/lib/lib_path/,ebin test test/install tools/bench)"
+BUILT = _build/test/lib/lib_path
+TOOL_PATHS = $(addprefix $(BUILT)/,test test/install tools/bench)
+WITH_TOOLS = ERL_FLAGS="$$ERL_FLAGS -pa $(BUILT)/ebin $(TOOL_PATHS)"
 
-.PHONY: all demo dist game example example-load test lint-rust lint-erlang test-rust test-erlang test-example \
-        test-install fmt compare bench soak stopwatch golden tools setup-build setup-dist setup-test setup-install
+# Runs the test modules in the files $(2) on the application in $(1). Unlike `rebar3 eunit`, it builds nothing.
+eunit = erl -noshell -pa $(1)/ebin $(TOOL_PATHS) \
+    -eval 'Result = eunit:test([list_to_atom(Module) || Module <- init:get_plain_arguments()]), \
+           io:format("$@: ~w~n", [Result]), halt(if Result =:= ok -> 0; true -> 1 end).' \
+    -extra $(sort $(basename $(notdir $(wildcard $(2)))))
+
+SETUPS = $(addprefix setup-,build dist test lint install)
+
+.PHONY: all demo dist game example example-load lint lint-rust lint-erlang test test-rust test-erlang test-checked \
+        test-example test-install fmt compare bench soak stopwatch golden tools $(SETUPS)
+
+# Only `make test` runs two things at once, and cargo need not share its two job slots.
+ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
+endif
+unexport MAKEFLAGS
 
 all: setup-build
 	rebar3 compile
@@ -60,13 +76,13 @@ test-example: game
 dist: setup-dist all
 	@escript tools/scripts/build_dist.escript _build/default/lib/lib_path "$(DIST)"
 
-test: lint-rust lint-erlang test-rust test-erlang test-example
+lint: lint-rust lint-erlang
 
-lint-rust: setup-test
+lint-rust: setup-lint
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --locked -- --deny warnings
+	cargo clippy --workspace --all-targets --all-features --locked -- --deny warnings
 
-lint-erlang: setup-test tools
+lint-erlang: setup-lint tools
 	@echo efmt --check
 	@$(call efmt,--check --check-line-length 120)
 	$(if $(EXAMPLES),erlc -Werror +strong_validation $(EXAMPLES))
@@ -75,19 +91,30 @@ lint-erlang: setup-test tools
 	done
 	rebar3 do xref, dialyzer
 
-# A Rustler crate links only inside the VM, so EUnit tests that one.
-test-rust: setup-build
-	cargo test --workspace --exclude lib_path_nif --exclude lib_path_stopwatch --locked
+test: setup-test
+	@$(MAKE) --no-print-directory -j2 SIDE_BY_SIDE=1 test-rust test-erlang test-checked test-example
 
-# The second run takes the searches' code for processors without AVX2.
-test-erlang: setup-build
-	rebar3 eunit
-	LIB_PATH_NO_AVX2=1 rebar3 eunit --module path_property_tests
+test-rust: setup-build
+	cargo test --locked
+
+test-erlang: tools
+	@$(call eunit,$(BUILT),test/*_tests.erl)
+
+# The property tests again, on a copy of the application whose NIF checks for overflow and has its debug assertions.
+# The last run takes the searches' code for processors without AVX2.
+CHECKED = _build/checked/lib_path
+CHECKED_TESTS = test/*_property_tests.erl test/panic_tests.erl $(shell grep -l property:rounds test/*_tests.erl)
+
+test-checked: tools
+	@rm -rf $(CHECKED)/ebin && mkdir -p $(CHECKED) && cp -R $(BUILT)/ebin $(CHECKED)
+	escript erl_src/hooks/build_nif.escript $(CHECKED)/priv --profile test --lib --features fault_injection
+	@$(call eunit,$(CHECKED),$(CHECKED_TESTS))
+	@LIB_PATH_NO_AVX2=1 $(call eunit,$(CHECKED),test/path_property_tests.erl)
 
 test-install: setup-install tools
 	@$(WITH_TOOLS) erl -noshell -s install main
 
-fmt: setup-test
+fmt: setup-lint
 	cargo fmt --all
 	@$(call efmt,--write)
 
@@ -107,8 +134,8 @@ golden: tools
 	@$(WITH_TOOLS) escript tools/scripts/record_golden.escript test/data/golden.terms
 
 # To standard error, which leaves a benchmark's output as plain Markdown.
-tools: setup-build
+tools: setup-test
 	@rebar3 as test compile >&2
 
-setup-build setup-dist setup-test setup-install:
+$(SETUPS):
 	@tools/scripts/setup.sh $(@:setup-%=%)

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: setup.sh build | dist | test | install, each of which needs more than the one before
+# Usage: setup.sh build | dist | test | lint | install
 # Installs the missing tools on Debian and its kin, saying so first. Elsewhere it names them.
 set -eu
 
@@ -31,18 +31,21 @@ find_missing() {
     has rebar3 || need rebar3 rebar3
     has cc || need "a C linker" "gcc libc6-dev"
     has_rust || need "Rust 1.$rust_minor or later" "rustc-web cargo-web ca-certificates" rustc
-    [ "$purpose" != build ] || return 0
-    has_otp_app edoc || need EDoc erlang-edoc
-    [ "$purpose" != dist ] || return 0
-    has git || need git git
-    has_otp_app eunit || need EUnit erlang-eunit
-    has dialyzer || need Dialyzer erlang-dialyzer
-    works cargo clippy --version || need Clippy rust-web-clippy clippy
-    works cargo fmt --version || need rustfmt rustfmt-web rustfmt
-    has_efmt || need "efmt $efmt_version (cargo install efmt --version $efmt_version --locked)" ""
-    [ "$purpose" = install ] || return 0
-    has mix || need Elixir elixir
-    has objdump || need objdump binutils
+    case $purpose in dist | install) has_otp_app edoc || need EDoc erlang-edoc ;; esac
+    case $purpose in test | lint | install) has_otp_app eunit || need EUnit erlang-eunit ;; esac
+    case $purpose in
+        lint)
+            has dialyzer || need Dialyzer erlang-dialyzer
+            works cargo clippy --version || need Clippy rust-web-clippy clippy
+            works cargo fmt --version || need rustfmt rustfmt-web rustfmt
+            has_efmt || need "efmt $efmt_version (cargo install efmt --version $efmt_version --locked)" ""
+            ;;
+        install)
+            has git || need git git
+            has mix || need Elixir elixir
+            has objdump || need objdump binutils
+            ;;
+    esac
 }
 
 announced() {
@@ -75,9 +78,7 @@ if [ -n "$components" ]; then
     announced rustup component add $components
 fi
 has_rust || fail "this Rust is older than 1.$rust_minor. Enable Debian's security updates, or use https://rustup.rs."
-case $purpose in
-    test | install) has_efmt || announced cargo install efmt --version $efmt_version --locked ;;
-esac
+[ "$purpose" != lint ] || has_efmt || announced cargo install efmt --version $efmt_version --locked
 
 find_missing
 [ -z "$names" ] || fail "still missing; install these, then run make again: $names"
