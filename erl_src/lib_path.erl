@@ -68,8 +68,8 @@ astar_search(MapId, StartX, StartZ, EndX, EndZ) when ?IS_CELL(StartX, StartZ), ?
         nil -> in_order(lib_path_host:astar_search(MapId, {StartX, StartZ}, {EndX, EndZ}));
         Step -> in_order(lib_path_job:finish(Step))
     end;
-astar_search(_, _, _, _, _) ->
-    error(badarg).
+astar_search(MapId, StartX, StartZ, EndX, EndZ) ->
+    ?MISTAKE([MapId, StartX, StartZ, EndX, EndZ]).
 
 
 -spec search_loaded_map(map_id(), integer(), integer(), integer(), integer()) -> lib_path_job:step(result()) | nil.
@@ -109,7 +109,11 @@ load_map(MapId, Source) -> load_map(MapId, Source, #{}).
 %% ok
 %% '''
 -spec load_map(map_id(), source(), load_options()) -> ok | {error, reason()}.
-load_map(MapId, Source, Options) ->
+load_map(MapId, Source, Options) -> ?NAMING([MapId, Source, Options], load(MapId, Source, Options)).
+
+
+-spec load(map_id(), source(), load_options()) -> ok | {error, reason()}.
+load(MapId, Source, Options) ->
     Owner = owner(Options),
     case source_grid(Source, maps:remove(owner, Options)) of
         {ok, Grid} -> lib_path_registry:load(MapId, Grid, Owner);

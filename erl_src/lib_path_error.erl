@@ -36,10 +36,15 @@
 -define(DEPTH, 12).
 
 
+%% Any term gets a sentence, even one that only looks like a reason.
 -spec format(term()) -> string().
 format(Reason) ->
-    {Sentence, Values} = sentence(Reason),
-    lists:flatten(io_lib:format(Sentence, Values)).
+    try
+        {Sentence, Values} = sentence(Reason),
+        lists:flatten(io_lib:format(Sentence, Values))
+    catch
+        error:_ -> lists:flatten(io_lib:format("unknown error: ~0tP", [Reason, ?DEPTH]))
+    end.
 
 
 -spec sentence(term()) -> {io:format(), [term()]}.
@@ -111,9 +116,7 @@ sentence(overloaded) ->
 sentence(wrong_node) ->
     {"the grid is not on the pool's node; name a map that is loaded there", []};
 sentence({needs_otp, Release}) ->
-    {"lib_path_pool needs OTP ~w or later", [Release]};
-sentence(Unknown) ->
-    {"unknown error: ~0tP", [Unknown, ?DEPTH]}.
+    {"lib_path_pool needs OTP ~w or later", [Release]}.
 
 
 -spec line_fault(term()) -> {string(), [term()]}.

@@ -8,6 +8,8 @@
 
 -export_type([field/0, options/0]).
 
+-include("lib_path.hrl").
+
 -type field() :: reference().
 -type cell() :: lib_path:cell().
 
@@ -32,7 +34,11 @@ new(Grid, Destinations) -> new(Grid, Destinations, #{}).
 %% unreachable
 %% '''
 -spec new(lib_path_grid:grid(), [cell()], options()) -> field().
-new(Grid, Destinations, Options) ->
+new(Grid, Destinations, Options) -> ?NAMING([Grid, Destinations, Options], build(Grid, Destinations, Options)).
+
+
+-spec build(lib_path_grid:grid(), [cell()], options()) -> field().
+build(Grid, Destinations, Options) ->
     {Walker, Others} = lib_path_options:walker(Options),
     Checked = lib_path_options:checked(fun(max_cost, Cost) -> lib_path_pack:amount(Cost) end, Others),
     Packed = lib_path_pack:cells(Destinations),
@@ -48,8 +54,8 @@ new(Grid, Destinations, Options) ->
 %% [arrived,{ok,{0,0}},unreachable]
 %% '''
 -spec next(field(), cell()) -> {ok, cell()} | arrived | unreachable.
-next(Field, {X, Z}) -> lib_path_nif:field_next(Field, X, Z);
-next(_, _) -> error(badarg).
+next(Field, {X, Z} = Cell) -> ?NAMING([Field, Cell], lib_path_nif:field_next(Field, X, Z));
+next(Field, Cell) -> ?MISTAKE([Field, Cell]).
 
 
 %% @doc Every legal step from a cell, with the cost left after it. The step of {@link next/2} is first, then the others
@@ -61,8 +67,8 @@ next(_, _) -> error(badarg).
 %% [{{0,0},0.0},{{2,0},2.0}]
 %% '''
 -spec steps(field(), cell()) -> [{cell(), Cost :: float()}].
-steps(Field, {X, Z}) -> lib_path_nif:field_steps(Field, X, Z);
-steps(_, _) -> error(badarg).
+steps(Field, {X, Z} = Cell) -> ?NAMING([Field, Cell], lib_path_nif:field_steps(Field, X, Z));
+steps(Field, Cell) -> ?MISTAKE([Field, Cell]).
 
 
 %% @doc The cost of a cheapest way from a cell.
@@ -72,5 +78,5 @@ steps(_, _) -> error(badarg).
 %% {ok,2.0}
 %% '''
 -spec cost(field(), cell()) -> {ok, float()} | unreachable.
-cost(Field, {X, Z}) -> lib_path_nif:field_cost(Field, X, Z);
-cost(_, _) -> error(badarg).
+cost(Field, {X, Z} = Cell) -> ?NAMING([Field, Cell], lib_path_nif:field_cost(Field, X, Z));
+cost(Field, Cell) -> ?MISTAKE([Field, Cell]).

@@ -27,8 +27,10 @@
 %% [true,false]
 %% '''
 -spec line_of_sight(grid(), point(), point()) -> boolean().
-line_of_sight(Grid, {X, Z}, {ToX, ToZ}) -> lib_path_job:finish(lib_path_nif:line_of_sight(Grid, X, Z, ToX, ToZ));
-line_of_sight(_, _, _) -> error(badarg).
+line_of_sight(Grid, {X, Z} = From, {ToX, ToZ} = To) ->
+    ?NAMING([Grid, From, To], lib_path_job:finish(lib_path_nif:line_of_sight(Grid, X, Z, ToX, ToZ)));
+line_of_sight(Grid, From, To) ->
+    ?MISTAKE([Grid, From, To]).
 
 
 %% @doc Walks a straight line, as a dash or a knockback does.
@@ -49,7 +51,7 @@ raycast(Grid, From, To) -> raycast(Grid, From, To, #{}).
 %% '''
 -spec raycast(grid(), point(), point(), lib_path:walker()) -> clear | blocked().
 raycast(Grid, From, To, Walker) ->
-    case check_move(Grid, [From, To], Walker) of
+    case ?NAMING([Grid, From, To, Walker], walk(Grid, [From, To], Walker)) of
         {ok, _Length} -> clear;
         Blocked -> Blocked
     end.
@@ -72,10 +74,14 @@ check_move(Grid, Points) -> check_move(Grid, Points, #{}).
 %% {blocked,{1,0},{2,0}}
 %% '''
 -spec check_move(grid(), [point(), ...], lib_path:walker()) -> {ok, Length :: float()} | blocked().
-check_move(Grid, [_ | _] = Points, Walker) ->
+check_move(Grid, Points, Walker) -> ?NAMING([Grid, Points, Walker], walk(Grid, Points, Walker)).
+
+
+-spec walk(grid(), [point(), ...], lib_path:walker()) -> {ok, Length :: float()} | blocked().
+walk(Grid, [_ | _] = Points, Walker) ->
     Packed = lib_path_pack:points(Points),
     lib_path_job:finish(lib_path_nif:check_move(Grid, Packed, lib_path_options:only_walker(Walker)));
-check_move(_, _, _) ->
+walk(_, _, _) ->
     error(badarg).
 
 
@@ -98,6 +104,8 @@ nearest_walkable(Grid, Cell, Radius) -> nearest_walkable(Grid, Cell, Radius, #{}
 %% '''
 -spec nearest_walkable(grid(), cell(), Radius :: non_neg_integer(), lib_path:walker()) -> {ok, cell()} | none.
 nearest_walkable(Grid, {_, _} = Cell, Radius, Walker) when ?IS_COUNT(Radius) ->
-    lib_path_job:finish(lib_path_nif:nearest_walkable(Grid, Cell, Radius, lib_path_options:only_walker(Walker)));
-nearest_walkable(_, _, _, _) ->
-    error(badarg).
+    ?NAMING([Grid, Cell, Radius, Walker],
+            lib_path_job:finish(
+              lib_path_nif:nearest_walkable(Grid, Cell, Radius, lib_path_options:only_walker(Walker))));
+nearest_walkable(Grid, Cell, Radius, Walker) ->
+    ?MISTAKE([Grid, Cell, Radius, Walker]).

@@ -8,6 +8,8 @@
 
 -export_type([grid/0, source/0, options/0, legend/0, diagonal/0, info/0, area/0, change/0]).
 
+-include("lib_path.hrl").
+
 -type grid() :: reference().
 
 -type source() :: {module, module()} |
@@ -68,7 +70,7 @@ new(Source) -> new(Source, #{}).
 %% {cost,3}
 %% '''
 -spec new(source(), options()) -> {ok, grid()} | {error, lib_path:reason()}.
-new(Source, Options) -> lib_path_source:load(Source, Options).
+new(Source, Options) -> ?NAMING([Source, Options], lib_path_source:load(Source, Options)).
 
 
 %% @doc The grid's size and settings, and its use since it was made. `bytes' includes its index and what it shares
@@ -79,7 +81,7 @@ new(Source, Options) -> lib_path_source:load(Source, Options).
 %% #{height => 2,regions => 2,walkable => 4,width => 3}
 %% '''
 -spec info(grid()) -> info().
-info(Grid) -> lib_path_nif:grid_info(Grid).
+info(Grid) -> ?NAMING([Grid], lib_path_nif:grid_info(Grid)).
 
 
 %% @doc A cell's terrain. A whole cost reads as an integer, and a cost of 1 as `floor'.
@@ -89,8 +91,8 @@ info(Grid) -> lib_path_nif:grid_info(Grid).
 %% [floor,wall,pit,outside]
 %% '''
 -spec get(grid(), lib_path:cell()) -> lib_path:terrain() | outside.
-get(Grid, {X, Z}) -> lib_path_nif:grid_get(Grid, X, Z);
-get(_, _) -> error(badarg).
+get(Grid, {X, Z} = Cell) -> ?NAMING([Grid, Cell], lib_path_nif:grid_get(Grid, X, Z));
+get(Grid, Cell) -> ?MISTAKE([Grid, Cell]).
 
 
 %% @doc Makes all of the changes, in order, or none. A search sees the grid wholly before them or wholly after.
@@ -102,7 +104,11 @@ get(_, _) -> error(badarg).
 %% {error,{off_map,{3,0}}}
 %% '''
 -spec set(grid(), [change()]) -> ok | {error, too_many_costs | {off_map, area()}}.
-set(Grid, Changes) ->
+set(Grid, Changes) -> ?NAMING([Grid, Changes], edit(Grid, Changes)).
+
+
+-spec edit(grid(), [change()]) -> ok | {error, too_many_costs | {off_map, area()}}.
+edit(Grid, Changes) ->
     Packed = lib_path_pack:changes(Changes),
     case lib_path_memory:allocating(fun() -> lib_path_nif:grid_set(Grid, Packed) end) of
         {error, {off_map, Place}} -> {error, {off_map, element(1, lists:nth(Place, Changes))}};
@@ -118,7 +124,7 @@ set(Grid, Changes) ->
 %% floor
 %% '''
 -spec copy(grid()) -> grid().
-copy(Grid) -> lib_path_nif:grid_copy(Grid).
+copy(Grid) -> ?NAMING([Grid], lib_path_nif:grid_copy(Grid)).
 
 
 %% @doc Builds an index that makes searches faster, until the next edit. It may take seconds, on the dirty schedulers,
@@ -132,7 +138,7 @@ copy(Grid) -> lib_path_nif:grid_copy(Grid).
 %% #{index => hub_labels,prepared => true}
 %% '''
 -spec prepare(grid()) -> ok | {error, kept_changing}.
-prepare(Grid) -> lib_path_memory:allocating(fun() -> lib_path_nif:grid_prepare(Grid) end).
+prepare(Grid) -> ?NAMING([Grid], lib_path_memory:allocating(fun() -> lib_path_nif:grid_prepare(Grid) end)).
 
 
 %% @doc The grid's cells and options, to store or to send to another node.
@@ -143,7 +149,7 @@ prepare(Grid) -> lib_path_memory:allocating(fun() -> lib_path_nif:grid_prepare(G
 %% wall
 %% '''
 -spec snapshot(grid()) -> binary().
-snapshot(Grid) -> lib_path_job:finish(lib_path_nif:grid_snapshot(Grid)).
+snapshot(Grid) -> ?NAMING([Grid], lib_path_job:finish(lib_path_nif:grid_snapshot(Grid))).
 
 
 %% @doc The map around a path, for `io:put_chars/1'; all of it for `[]'. The path runs from `S' through `*' to `G'. `#'
@@ -154,4 +160,5 @@ snapshot(Grid) -> lib_path_job:finish(lib_path_nif:grid_snapshot(Grid)).
 %% <<"S#G\n.*.\n">>
 %% '''
 -spec draw(grid(), [lib_path:cell()]) -> unicode:chardata().
-draw(Grid, Path) -> lib_path_job:finish(lib_path_nif:grid_draw(Grid, lib_path_pack:cells(Path))).
+draw(Grid, Path) ->
+    ?NAMING([Grid, Path], lib_path_job:finish(lib_path_nif:grid_draw(Grid, lib_path_pack:cells(Path)))).

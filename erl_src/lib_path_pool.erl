@@ -8,6 +8,8 @@
 
 -export_type([pool/0, pool_options/0, place/0, options/0, priority/0, reply/0, stats/0]).
 
+-include("lib_path.hrl").
+
 -type pool() :: pid() | atom() | {Name :: atom(), node()}.
 
 -type pool_options() :: #{name => atom(), workers => pos_integer(), max_queue => pos_integer()}.
@@ -43,7 +45,7 @@
 %% '''
 -spec child_spec(pool_options()) -> supervisor:child_spec().
 child_spec(Options) ->
-    Id = maps:get(name, checked(Options), ?MODULE),
+    Id = maps:get(name, ?NAMING([Options], checked(Options)), ?MODULE),
     #{id => Id, start => {?MODULE, start_link, [Options]}, modules => [lib_path_pool_server]}.
 
 
@@ -54,7 +56,7 @@ child_spec(Options) ->
 -spec start_link(pool_options()) -> {ok, pid()} | {error, {already_started, pid()}}.
 start_link(Options) ->
     Defaults = #{workers => max(1, erlang:system_info(dirty_cpu_schedulers_online) div 2), max_queue => 10000},
-    lib_path_pool_server:start_link(maps:merge(Defaults, checked(Options))).
+    lib_path_pool_server:start_link(maps:merge(Defaults, ?NAMING([Options], checked(Options)))).
 
 
 -spec checked(pool_options()) -> pool_options().
@@ -81,6 +83,11 @@ pool_option(max_queue, Count) when is_integer(Count), Count > 0 -> Count.
 %% '''
 -spec request(pool(), place(), From :: lib_path:cell(), lib_path_search:goal(), options()) -> reference().
 request(Pool, Place, From, Goal, Options) ->
+    ?NAMING([Pool, Place, From, Goal, Options], send(Pool, Place, From, Goal, Options)).
+
+
+-spec send(pool(), place(), From :: lib_path:cell(), lib_path_search:goal(), options()) -> reference().
+send(Pool, Place, From, Goal, Options) ->
     require_aliases(),
     Node = node_of(Pool),
     check_place(Place),
@@ -128,15 +135,15 @@ priority(_) -> error(badarg).
 -spec cancel(pool(), reference()) -> ok.
 cancel(Pool, Ref) when is_reference(Ref) ->
     require_aliases(),
-    IsLocal = node_of(Pool) =:= node(),
+    IsLocal = ?NAMING([Pool, Ref], node_of(Pool)) =:= node(),
     %% The reply can only come through the monitor's alias, which ends with it.
     case node(Ref) =:= node() andalso demonitor(Ref, [info]) of
         true when IsLocal -> lib_path_pool_server:cancel(Pool, Ref);
         true -> lib_path_pool_relay:cancel(Ref);
         false -> flush(Ref)
     end;
-cancel(_, _) ->
-    error(badarg).
+cancel(Pool, Ref) ->
+    ?MISTAKE([Pool, Ref]).
 
 
 -spec flush(reference()) -> ok.
@@ -159,7 +166,7 @@ flush(Ref) ->
 %% '''
 -spec stats(pool()) -> stats().
 stats(Pool) ->
-    _ = node_of(Pool),
+    _ = ?NAMING([Pool], node_of(Pool)),
     lib_path_pool_server:stats(Pool).
 
 

@@ -8,6 +8,8 @@
 
 -export_type([goal/0, options/0, result/0, why/0]).
 
+-include("lib_path.hrl").
+
 -type grid() :: lib_path_grid:grid().
 -type cell() :: lib_path:cell().
 
@@ -70,8 +72,11 @@ path(Grid, From, Goal) -> path(Grid, From, Goal, #{}).
 %% '''
 -spec path(grid(), cell(), goal(), options()) -> result().
 path(Grid, From, Goal, Options) ->
-    Query = lib_path_query:new(From, Goal, Options),
-    lib_path_query:answer(Query, lib_path_job:finish(lib_path_query:start(Grid, Query))).
+    ?NAMING([Grid, From, Goal, Options],
+            begin
+                Query = lib_path_query:new(From, Goal, Options),
+                lib_path_query:answer(Query, lib_path_job:finish(lib_path_query:start(Grid, Query)))
+            end).
 
 
 %% @doc Each cell that costs at most `MaxCost' to walk to, cheapest first. From a blocked cell there are none.
@@ -92,8 +97,11 @@ reachable(Grid, From, MaxCost) -> reachable(Grid, From, MaxCost, #{}).
 %% '''
 -spec reachable(grid(), cell(), MaxCost :: number(), lib_path:walker()) -> [{cell(), Cost :: float()}].
 reachable(Grid, From, MaxCost, Walker) ->
-    Packed = lib_path_options:only_walker(Walker),
-    lib_path_job:finish(lib_path_nif:reachable(Grid, From, lib_path_pack:amount(MaxCost), Packed)).
+    ?NAMING([Grid, From, MaxCost, Walker],
+            begin
+                Packed = lib_path_options:only_walker(Walker),
+                lib_path_job:finish(lib_path_nif:reachable(Grid, From, lib_path_pack:amount(MaxCost), Packed))
+            end).
 
 
 %% @doc One of the cells of {@link reachable/3}, all equally likely. It draws once from the process's `rand' state.
@@ -114,9 +122,12 @@ random_reachable(Grid, From, MaxCost) -> random_reachable(Grid, From, MaxCost, #
 %% '''
 -spec random_reachable(grid(), cell(), MaxCost :: number(), lib_path:walker()) -> {ok, cell()} | none.
 random_reachable(Grid, From, MaxCost, Walker) ->
-    Packed = lib_path_options:only_walker(Walker),
-    Limit = lib_path_pack:amount(MaxCost),
-    lib_path_job:finish(lib_path_nif:random_reachable(Grid, From, Limit, Packed, rand:uniform())).
+    ?NAMING([Grid, From, MaxCost, Walker],
+            begin
+                Packed = lib_path_options:only_walker(Walker),
+                Limit = lib_path_pack:amount(MaxCost),
+                lib_path_job:finish(lib_path_nif:random_reachable(Grid, From, Limit, Packed, rand:uniform()))
+            end).
 
 
 %% @doc Whether both cells are walkable and a path joins them. It needs no search.
@@ -126,5 +137,7 @@ random_reachable(Grid, From, MaxCost, Walker) ->
 %% false
 %% '''
 -spec connected(grid(), cell(), cell()) -> boolean().
-connected(Grid, {X, Z}, {OtherX, OtherZ}) -> lib_path_nif:connected(Grid, X, Z, OtherX, OtherZ);
-connected(_, _, _) -> error(badarg).
+connected(Grid, {X, Z} = Cell, {OtherX, OtherZ} = Other) ->
+    ?NAMING([Grid, Cell, Other], lib_path_nif:connected(Grid, X, Z, OtherX, OtherZ));
+connected(Grid, Cell, Other) ->
+    ?MISTAKE([Grid, Cell, Other]).

@@ -2,7 +2,7 @@
 %% Turns each kind of source into bytes, and those into a grid.
 -module(lib_path_source).
 
--export([load/2]).
+-export([load/2, is_source/1]).
 
 -export_type([form/0]).
 
@@ -17,7 +17,26 @@
 
 
 -spec load(lib_path_grid:source(), lib_path_grid:options()) -> loaded().
-load(Source, Options) -> read(Source, lib_path_options:checked(fun option/2, Options)).
+load(Source, Options) ->
+    Checked = lib_path_options:checked(fun option/2, Options),
+    is_source(Source) orelse error(badarg),
+    read(Source, Checked).
+
+
+%% Whether a source has the right form, whatever it holds. It calls none of the host's code.
+-spec is_source(term()) -> boolean().
+is_source({module, Module}) -> is_atom(Module);
+is_source({function, Width, Height, Get}) -> ?IS_COUNT(Width) andalso ?IS_COUNT(Height) andalso is_function(Get, 2);
+is_source({cells, Width, Height, Cells}) -> ?IS_COUNT(Width) andalso ?IS_COUNT(Height) andalso is_binary(Cells);
+is_source({rows, Rows}) when length(Rows) >= 0 -> lists:all(fun is_text/1, Rows);
+is_source({text, Text}) -> is_text(Text);
+is_source({snapshot, Snapshot}) -> is_binary(Snapshot);
+is_source({file, Name}) -> file:read_file_info(Name, [raw]) =/= {error, badarg};
+is_source(_) -> false.
+
+
+-spec is_text(term()) -> boolean().
+is_text(Text) -> is_binary(Text) orelse io_lib:char_list(Text).
 
 
 -spec option(atom(), term()) -> term().
@@ -28,32 +47,29 @@ option(diagonal_cost, Cost) when is_number(Cost), Cost >= 1, Cost =< 2 -> float(
 
 
 -spec read(lib_path_grid:source(), map()) -> loaded().
-read({module, Module}, Options) when is_atom(Module) ->
+read({module, Module}, Options) ->
     case lib_path_sampling:module_bounds(Module) of
         {ok, First, Size} -> sample(fun Module:get/2, First, Size, floor, maps:merge(#{origin => First}, Options));
         Error -> Error
     end;
-read({function, Width, Height, Get}, Options) when ?IS_COUNT(Width), ?IS_COUNT(Height), is_function(Get, 2) ->
+read({function, Width, Height, Get}, Options) ->
     sample(Get, maps:get(origin, Options, {0, 0}), {Width, Height}, nil, Options);
-read({cells, Width, Height, Cells}, Options) when ?IS_COUNT(Width), ?IS_COUNT(Height), is_binary(Cells) ->
+read({cells, Width, Height, Cells}, Options) ->
     build({cells, Width, Height}, Cells, Options);
-read({rows, Rows}, Options) when length(Rows) >= 0 ->
+read({rows, Rows}, Options) ->
     case join(Rows, 0, []) of
         {ok, Text} -> build(rows, Text, Options);
         {too_large, Row} -> {error, {too_large, byte_size(Row), length(Rows)}}
     end;
 read({text, Text}, Options) ->
     build(text, utf8(Text), Options);
-read({snapshot, Snapshot}, Options) when is_binary(Snapshot) ->
+read({snapshot, Snapshot}, Options) ->
     build(snapshot, Snapshot, Options);
 read({file, Name}, Options) ->
     case read_file(Name) of
         {ok, Bytes} -> build(file, Bytes, Options);
-        {error, badarg} -> error(badarg);
         {error, Cause} -> {error, {file, Name, Cause}}
-    end;
-read(_, _) ->
-    error(badarg).
+    end.
 
 
 -spec sample(lib_path_sampling:reader(), lib_path:cell(), lib_path_sampling:size(), floor | nil, map()) -> loaded().
@@ -86,7 +102,6 @@ join([], Size, Joined) ->
 utf8(Text) when is_binary(Text) ->
     Text;
 utf8(Text) ->
-    io_lib:char_list(Text) orelse error(badarg),
     unicode:characters_to_binary(Text).
 
 
