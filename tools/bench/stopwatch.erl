@@ -1,7 +1,7 @@
 %% How long lib_path's native calls hold a scheduler, in thread CPU time. The tracer is in tools/stopwatch.
 -module(stopwatch).
 
--export([start/0, take/0, longest/2, control/0]).
+-export([start/0, start_turns/0, take/0, longest/2, control/0]).
 -export([enabled/3, trace/5]).
 
 -on_load(load/0).
@@ -19,6 +19,12 @@ start() ->
     Timed = [{lib_path_nif, '_', '_'}, {?MODULE, control, 0}],
     [ erlang:trace_pattern(Functions, [{'_', [], [{exception_trace}]}], [global]) || Functions <- Timed ],
     erlang:trace(processes, true, [call, arity, running, exiting, garbage_collection, {tracer, ?MODULE, []}]),
+    ok.
+
+
+%% In place of start/0, times whole turns on the normal schedulers: BIFs, sends and exits too, but not collections.
+start_turns() ->
+    erlang:trace(processes, true, [running, exiting, garbage_collection, {tracer, ?MODULE, turns}]),
     ok.
 
 

@@ -13,7 +13,9 @@ use rustler::types::atom::ok;
 use rustler::{Atom, Env, NifMap, Term};
 
 mod atoms {
-    rustler::atoms! { trace, call, in_ = "in", lib_path_nif, stopwatch, normal, dirty }
+    rustler::atoms! {
+        trace, call, in_ = "in", in_exiting, gc_minor_end, gc_major_end, lib_path_nif, stopwatch, normal, dirty, turns,
+    }
 }
 
 /// The kind of scheduler, and the function that holds it.
@@ -39,7 +41,7 @@ fn enabled(_event: Term, _state: Term, _process: Term) -> Atom {
 
 /// Every event ends the hold that is under way, and some begin another.
 #[rustler::nif]
-fn trace(event: Atom, _state: Term, _process: Term, place: Term, _options: Term) -> Atom {
+fn trace(event: Atom, state: Term, _process: Term, place: Term, _options: Term) -> Atom {
     if let Some((holder, began)) = UNDER_WAY.take() {
         let length = thread_micros() - began;
         let mut all = HOLDS.lock().expect("nothing panics while it counts");
@@ -49,7 +51,8 @@ fn trace(event: Atom, _state: Term, _process: Term, place: Term, _options: Term)
         holds.longest_us = holds.longest_us.max(length);
         holds.total_us += length;
     }
-    UNDER_WAY.set(next_holder(event, place).map(|holder| (holder, thread_micros())));
+    let holder = if atoms::turns() == state { next_turn(event) } else { next_holder(event, place) };
+    UNDER_WAY.set(holder.map(|holder| (holder, thread_micros())));
     ok()
 }
 
@@ -68,6 +71,12 @@ fn next_holder(event: Atom, place: Term) -> Option<Holder> {
     } else {
         our_function().filter(|_| event == atoms::call()).map(|function| (atoms::normal(), function))
     }
+}
+
+/// Whatever a process does on a normal scheduler, from when it gets it or its collection ends.
+fn next_turn(event: Atom) -> Option<Holder> {
+    let begins = [atoms::in_(), atoms::in_exiting(), atoms::gc_minor_end(), atoms::gc_major_end()].contains(&event);
+    (begins && !is_on_dirty_scheduler()).then(|| (atoms::normal(), event))
 }
 
 #[expect(unsafe_code, reason = "Rustler does not tell the kinds of scheduler apart")]
