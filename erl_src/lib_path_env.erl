@@ -4,6 +4,8 @@
 
 -export([order/0, map_module/0, max_scratch_bytes/0]).
 
+-define(LOAD_PATIENCE_MS, 2000).
+
 
 -spec order() -> start_to_end | end_to_start.
 order() ->
@@ -31,13 +33,32 @@ max_scratch_bytes() ->
 
 -spec setting(atom(), term()) -> term().
 setting(Key, Default) ->
-    persistent_term:get(?MODULE, false) orelse load_application(),
+    _ = persistent_term:get(?MODULE, false) orelse await_application(),
     application:get_env(lib_path, Key, Default).
 
 
-%% sys.config applies only to a loaded application, and a host need not have loaded us, or even have our .app file.
--spec load_application() -> true.
+%% sys.config applies only to a loaded application, and a host need not have loaded us. But the application controller
+%% may be waiting for our caller, as it does in `prep_stop/1', so another process asks it, and the wait is bounded.
+-spec await_application() -> ok.
+await_application() ->
+    case application:get_key(lib_path, vsn) of
+        {ok, _} ->
+            ok;
+        undefined ->
+            {_, Loader} = spawn_monitor(fun load_application/0),
+            receive {'DOWN', Loader, _, _, _} -> true after ?LOAD_PATIENCE_MS -> demonitor(Loader, [flush]) end
+    end,
+    persistent_term:put(?MODULE, true).
+
+
+%% Loading would overwrite what the host has set, unless that is persistent. A host may not have our .app file.
+-spec load_application() -> ok | {error, term()}.
 load_application() ->
-    _ = application:load(lib_path) =:= ok orelse application:load({application, lib_path, []}),
-    persistent_term:put(?MODULE, true),
-    true.
+    %% Or we would be killed with the caller's application.
+    group_leader(whereis(init), self()),
+    Set = application:get_all_env(lib_path),
+    ok = application:set_env([{lib_path, Set}], [{persistent, true}, {timeout, infinity}]),
+    case application:load(lib_path) of
+        ok -> ok;
+        {error, _} -> application:load({application, lib_path, []})
+    end.

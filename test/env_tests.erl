@@ -85,6 +85,19 @@ set_env_before_the_first_call_test() ->
     ?assertEqual({[{1, 0}, {0, 0}], 1.0}, test_support:erl([], Set ++ ?SEARCH_LOADED)).
 
 
+set_env_before_the_first_call_outlasts_sys_config_test() ->
+    Run = fun(Dir) ->
+                  Config = filename:join(Dir, "sys.config"),
+                  ok = file:write_file(Config, "[{lib_path, [{order, start_to_end}, {map_module, none}]}].\n"),
+                  Set = "application:set_env(lib_path, order, end_to_start), ",
+                  Read = "Path = begin "
+                         ?SEARCH_LOADED
+                         " end, {Path, application:get_env(lib_path, map_module)}",
+                  test_support:erl(["-config", Config], Set ++ Read)
+          end,
+    ?assertEqual({{[{1, 0}, {0, 0}], 1.0}, {ok, none}}, test_support:with_tmp_dir(Run)).
+
+
 map_module_from_the_command_line_test() ->
     Flags = ["-pa", filename:dirname(code:which(?MODULE)), "-lib_path", "map_module", ?MODULE_STRING],
     ?assertEqual({[{100, 0}, {101, 0}], 1.0}, test_support:erl(Flags, "lib_path:astar_search(1, 100, 0, 101, 0)")).
