@@ -14,6 +14,9 @@
 
 -on_load(load/0).
 
+%% Under a host's `+inline', load/0 would call the stub of after_load/2 and not its NIF.
+-compile(no_inline).
+
 -define(STUB, erlang:nif_error(not_loaded)).
 
 -type grid() :: lib_path_grid:grid().
@@ -27,13 +30,13 @@
 load() ->
     Library = lib_path_library:path(),
     case lib_path_library:explain(Library, erlang:load_nif(Library, 0)) of
-        ok -> after_load(erlang:system_info(dirty_cpu_schedulers_online));
+        ok -> after_load(erlang:system_info(dirty_cpu_schedulers_online), lib_path_library:was_loaded());
         Error -> Error
     end.
 
 
--spec after_load(pos_integer()) -> ok.
-after_load(_) -> ?STUB.
+-spec after_load(pos_integer(), KeepMaps :: boolean()) -> ok.
+after_load(_, _) -> ?STUB.
 
 
 -spec resume(reference(), term(), non_neg_integer()) -> term().

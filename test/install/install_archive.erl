@@ -14,6 +14,8 @@ cases(Dir) ->
     [{"make dist names the oldest glibc that the library runs on", fun() -> dist(Dir) end},
      {"the archive searches as it is", fun() -> unpacked(Dir, "as_it_is", Bare, "") end},
      {"the archive in one flat ebin", fun() -> flat(Dir, "flat", Bare) end},
+     {"a flat host that compiles with inline", fun() -> inlined(Dir, Bare) end},
+     {"an escript says where its library goes, and that works", fun() -> in_escript(Dir, Bare) end},
      {"a flat host without the library says what to copy", fun() -> misplaced_library(Dir, Bare) end},
      {"the archive in a rebar3 release", fun() -> in_rebar3(Dir, Bare) end} | other_otps(Dir, Bare)].
 
@@ -67,6 +69,27 @@ flat(Dir, Name, Path) ->
     sh(Host, Path, doc_commands("erl -make")),
     sh(Host, Path, "rm -r lib_path-*"),
     tour(Host, Path, "").
+
+
+inlined(Dir, Path) ->
+    Host = filename:join(Dir, "flat"),
+    sh(Host, Path, "erlc +inline -o ebin src/lib_path/*.erl"),
+    tour(Host, Path, "").
+
+
+in_escript(Dir, Path) ->
+    Host = filename:join(Dir, "escript"),
+    install:write(filename:join(Host, "rebar.config"), "{escript_main_app, tool}.\n"),
+    install:write(filename:join(Host, "apps/tool/src/tool.app.src"),
+                  "{application, tool, [{vsn, \"1\"}, {applications, [kernel, stdlib, lib_path]}]}.\n"),
+    install:write(filename:join(Host, "apps/tool/src/tool.erl"),
+                  "-module(tool). -export([main/1]).\n"
+                  "main(_) -> io:format(\"~w~n\", [lib_path:load_map(town, {rows, [\".\"]})]).\n"),
+    ok = file:rename(unpack(Dir, filename:join(Host, "apps")), filename:join(Host, "apps/lib_path")),
+    install:succeed(Host, "rebar3", ["escriptize"], [{"PATH", Path}]),
+    install:assert_says("to the same directory as that file", sh(Host, Path, "! _build/default/bin/tool")),
+    sh(Host, Path, "cp apps/lib_path/priv/lib_path_nif.so _build/default/bin"),
+    ?assertEqual("ok\n", sh(Host, Path, "_build/default/bin/tool")).
 
 
 misplaced_library(Dir, Path) ->

@@ -19,9 +19,13 @@ impl Resource for Anchor {
 /// Keeps the library mapped for good, even if its module is deleted: our thread that frees memory
 /// never ends. A NIF of its own, because the VM's load callback may not make resources.
 #[rustler::nif(schedule = "DirtyCpu")]
-fn after_load(env: Env, dirty_schedulers: usize) -> Atom {
+fn after_load(env: Env, dirty_schedulers: usize, keep_maps: bool) -> Atom {
     job::DIRTY_SCHEDULERS.store(dirty_schedulers, Relaxed);
     std::mem::forget(ResourceArc::new(Anchor));
-    registry::renew(env);
+    if keep_maps {
+        registry::renew(env);
+    } else {
+        registry::clear();
+    }
     ok()
 }

@@ -84,6 +84,12 @@ pub fn renew(env: Env) {
     }
 }
 
+pub fn clear() {
+    for entries in BUCKETS.iter().filter_map(ArcSwapOption::load_full) {
+        entries.iter().for_each(|entry| entry.remove());
+    }
+}
+
 pub fn load(id: Term, grid: ResourceArc<GridHandle>, owner: Option<LocalPid>) {
     let new = ResourceArc::new(Entry { id: KeptTerm::new(id), hash: id.hash_internal(0), grid, owner });
     replace(new.hash, |entry| entry.is_for(new.hash, id), Some(&new));
