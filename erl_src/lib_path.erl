@@ -132,7 +132,8 @@ owner(_) -> error(badarg).
 source_grid({grid, Grid}, Options) when map_size(Options) =:= 0 ->
     {ok, Grid};
 source_grid({grid, _}, Options) ->
-    error({bad_option, hd(maps:keys(Options))});
+    {Key, _, _} = maps:next(maps:iterator(Options)),
+    error({bad_option, Key});
 source_grid(Source, Options) ->
     lib_path_grid:new(Source, Options).
 

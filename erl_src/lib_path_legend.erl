@@ -39,6 +39,6 @@ terrain(Value, Legend) ->
 -spec key(term()) -> term().
 key(Value) ->
     case io_lib:char_list(Value) of
-        true -> unicode:characters_to_binary(Value);
+        true -> << <<Character/utf8>> || Character <- Value >>;
         false -> Value
     end.

@@ -73,7 +73,8 @@ pool_option(max_queue, Count) when is_integer(Count), Count > 0 -> Count.
 
 %% @doc Asks for a path, and returns at once, even if the pool's node does not answer. The caller then receives
 %% `{lib_path, Ref, Reply}', once. `Ref' is also a monitor, which the reply removes: if the pool dies or can't be
-%% reached, `` {'DOWN', Ref, process, Pool, Reason} '' comes in its place. A mistake in the arguments raises here.
+%% reached, `` {'DOWN', Ref, process, Pool, Reason} '' comes in its place, with a local name as `{Name, Node}'. A
+%% mistake in the arguments raises here.
 %% ```
 %% 1> {ok, Pool} = lib_path_pool:start_link(#{}).
 %% 2> lib_path:load_map(town, {rows, ["..."]}).
@@ -94,8 +95,8 @@ send(Pool, Place, From, Goal, Options) ->
     Priority = priority(Options),
     Query = lib_path_query:new(From, Goal, maps:remove(priority, Options)),
     case Node =:= node() of
-        true -> lib_path_pool_server:request(Pool, Place, Query, Priority);
-        false -> lib_path_pool_relay:request(Node, Pool, Place, Query, Priority)
+        true -> lib_path_pool_server:request(Pool, lib_path_pool_worker:place(Place), Query, Priority);
+        false -> lib_path_pool_relay:request(Node, Pool, lib_path_pool_worker:place(Place), Query, Priority)
     end.
 
 

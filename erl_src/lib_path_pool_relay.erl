@@ -14,7 +14,11 @@
 -define(FEW_RELAYS, 16).
 
 
--spec request(node(), lib_path_pool:pool(), lib_path_pool:place(), lib_path_query:query(), lib_path_pool:priority()) ->
+-spec request(node(),
+              lib_path_pool:pool(),
+              lib_path_pool_worker:place(),
+              lib_path_query:query(),
+              lib_path_pool:priority()) ->
           reference().
 request(Node, Pool, Place, Query, Priority) ->
     %% Relays pile up while a node is silent, and must not use up the processes of this one.
@@ -79,7 +83,7 @@ relay(Requester, Node, [Pool | _] = Request) ->
     ok.
 
 
--spec agent(lib_path_pool:pool(), lib_path_pool:place(), lib_path_query:query(), lib_path_pool:priority()) ->
+-spec agent(lib_path_pool:pool(), lib_path_pool_worker:place(), lib_path_query:query(), lib_path_pool:priority()) ->
           no_return().
 agent(Pool, Place, Query, Priority) ->
     Ref = lib_path_pool_server:request(Pool, Place, Query, Priority),

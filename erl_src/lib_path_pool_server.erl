@@ -6,13 +6,13 @@
 -behaviour(gen_server).
 
 -export([start_link/1, request/4, cancel/2, stats/1]).
--export([init/1, handle_call/3, handle_cast/2, handle_info/2, terminate/2]).
+-export([init/1, handle_call/3, handle_cast/2, handle_info/2, code_change/3, terminate/2]).
 
 %% About 50 days. A timer can't be set for just any time, and nothing waits that long.
 -define(LONGEST_TIMER, (1 bsl 32)).
 
 -record(request, {
-          place :: lib_path_pool:place(),
+          place :: lib_path_pool_worker:place(),
           query :: lib_path_query:query(),
           %% In monotonic microseconds.
           deadline :: integer() | infinity,
@@ -43,7 +43,7 @@ start_link(Options) ->
     end.
 
 
--spec request(lib_path_pool:pool(), lib_path_pool:place(), lib_path_query:query(), lib_path_pool:priority()) ->
+-spec request(lib_path_pool:pool(), lib_path_pool_worker:place(), lib_path_query:query(), lib_path_pool:priority()) ->
           reference().
 request(Pool, Place, Query, Priority) ->
     Deadline = case lib_path_query:timeout(Query) of
@@ -90,6 +90,10 @@ handle_info({'EXIT', Worker, Reason}, Pool) -> {noreply, worker_ended(Worker, Re
 handle_info({{caller_down, Ref}, _, process, _, _}, Pool) -> {noreply, drop(Ref, Pool)};
 handle_info({expire, Ref}, Pool) -> {noreply, expire(Ref, Pool)};
 handle_info(_Unknown, Pool) -> {noreply, Pool}.
+
+
+-spec code_change(term(), #pool{}, term()) -> {ok, #pool{}}.
+code_change(_OldVersion, Pool, _Extra) -> {ok, Pool}.
 
 
 %% The links would not stop the workers if the reason were `normal'.

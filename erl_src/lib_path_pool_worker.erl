@@ -2,13 +2,27 @@
 %% The process of one request. Its answer is its exit reason, so the pool hears from it exactly once however it ends.
 -module(lib_path_pool_worker).
 
--export([start_link/3, cancel/1, reply/1]).
+-export([place/1, start_link/3, cancel/1, reply/1]).
 -export([run/3]).
 
+-export_type([place/0]).
+
+-type place() :: lib_path_pool:place() | {encoded_id, binary()}.
 -type time_left() :: timeout() | expired.
 
 
--spec start_link(lib_path_pool:place(), lib_path_query:query(), time_left()) -> pid().
+%% A send copies an id of any size without yielding, where encoding it yields.
+-spec place(lib_path_pool:place()) -> place().
+place({map, MapId} = Place) ->
+    case lib_path_registry:is_small(MapId) of
+        true -> Place;
+        false -> {encoded_id, term_to_binary(MapId)}
+    end;
+place(Grid) ->
+    Grid.
+
+
+-spec start_link(place(), lib_path_query:query(), time_left()) -> pid().
 start_link(Place, Query, TimeLeft) -> spawn_link(?MODULE, run, [Place, Query, TimeLeft]).
 
 
@@ -21,11 +35,15 @@ cancel(Worker) ->
 
 %% What to tell the requester. A worker ends in no other way unless it is killed, as `max_heap_size' does.
 -spec reply(ExitReason :: term()) -> lib_path_pool:reply().
-reply({shutdown, {reply, Reply}}) -> Reply;
-reply(_) -> {error, system_limit}.
+reply({shutdown, {reply, Reply}}) ->
+    Reply;
+reply(Reason) ->
+    logger:error("A worker of the lib_path pool ~p exited with ~0tP, so its request is answered {error, system_limit}.",
+                 [self(), Reason, 20]),
+    {error, system_limit}.
 
 
--spec run(lib_path_pool:place(), lib_path_query:query(), time_left()) -> no_return().
+-spec run(place(), lib_path_query:query(), time_left()) -> no_return().
 run(Place, Query, TimeLeft) ->
     Reply = try
                 search(Place, Query, TimeLeft)
@@ -37,7 +55,9 @@ run(Place, Query, TimeLeft) ->
     exit({shutdown, {reply, Reply}}).
 
 
--spec search(lib_path_pool:place(), lib_path_query:query(), time_left()) -> lib_path_pool:reply().
+-spec search(place(), lib_path_query:query(), time_left()) -> lib_path_pool:reply().
+search({encoded_id, Id}, Query, TimeLeft) ->
+    search({map, binary_to_term(Id)}, Query, TimeLeft);
 search({map, MapId}, Query, TimeLeft) ->
     case lib_path:grid(MapId) of
         {ok, Grid} -> search(Grid, Query, TimeLeft);

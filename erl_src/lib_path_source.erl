@@ -11,6 +11,8 @@
 -include_lib("kernel/include/file.hrl").
 
 -define(MAX_FILE_BYTES, (1 bsl 30)).
+%% No system takes a longer name.
+-define(MAX_NAME_LENGTH, 32767).
 
 -type form() :: {cells, Width :: non_neg_integer(), Height :: non_neg_integer()} | rows | text | snapshot | file.
 -type loaded() :: {ok, lib_path_grid:grid()} | {error, lib_path:reason()}.
@@ -31,7 +33,7 @@ is_source({cells, Width, Height, Cells}) -> ?IS_COUNT(Width) andalso ?IS_COUNT(H
 is_source({rows, Rows}) when length(Rows) >= 0 -> lists:all(fun is_text/1, Rows);
 is_source({text, Text}) -> is_text(Text);
 is_source({snapshot, Snapshot}) -> is_binary(Snapshot);
-is_source({file, Name}) -> file:read_file_info(Name, [raw]) =/= {error, badarg};
+is_source({file, Name}) -> file_info(Name) =/= {error, badarg};
 is_source(_) -> false.
 
 
@@ -98,22 +100,36 @@ join([], Size, Joined) ->
     {ok, iolist_to_binary(lists:reverse(Joined))}.
 
 
+%% `unicode:characters_to_binary/1' would hold the scheduler for milliseconds.
 -spec utf8(binary() | string()) -> binary().
-utf8(Text) when is_binary(Text) ->
-    Text;
-utf8(Text) ->
-    unicode:characters_to_binary(Text).
+utf8(Text) when is_binary(Text) -> Text;
+utf8(Text) -> << <<Character/utf8>> || Character <- Text >>.
 
 
 %% Raw, so that a large map neither holds up the node's file server nor lingers on its heap.
 -spec read_file(file:name_all()) -> {ok, binary()} | {error, atom()}.
 read_file(Name) ->
-    case file:read_file_info(Name, [raw]) of
+    case file_info(Name) of
         {ok, #file_info{type = regular, size = Size}} when Size > ?MAX_FILE_BYTES -> {error, too_large};
         {ok, #file_info{type = regular}} -> read_whole(file:open(Name, [read, raw, binary]));
         {ok, _} -> {error, not_regular};
         Error -> Error
     end.
+
+
+%% The VM encodes a name of any length without yielding.
+-spec file_info(term()) -> {ok, file:file_info()} | {error, atom()}.
+file_info(Name) ->
+    case room_left(Name, ?MAX_NAME_LENGTH) >= 0 of
+        true -> file:read_file_info(Name, [raw]);
+        false -> {error, enametoolong}
+    end.
+
+
+-spec room_left(term(), integer()) -> integer().
+room_left([Part | Parts], Room) when Room >= 0 -> room_left(Parts, room_left(Part, Room));
+room_left(Part, Room) when is_binary(Part) -> Room - byte_size(Part);
+room_left(_, Room) -> Room - 1.
 
 
 %% The size is that of the open file, since the name may have just been given to a new one.

@@ -121,3 +121,8 @@ an_error_of_the_hosts_own_keeps_its_trace_test() ->
 a_malformed_reason_gets_a_sentence_test() ->
     [ ?assertMatch("unknown error: " ++ _, lib_path:format_error(Reason))
       || Reason <- [ {bad_line, 1, {not_an_integer, 1, Text}} || Text <- [text, <<"a">>, [a], [1 | 2]] ] ++ [{oops}] ].
+
+
+a_file_name_that_no_system_takes_is_an_error_test() ->
+    [ ?assert({error, {file, Name, enametoolong}} =:= lib_path_grid:new({file, Name}))
+      || Name <- [lists:duplicate(40000, $a), binary:copy(<<"a">>, 40000), [[lists:duplicate(40000, $a)], name]] ].

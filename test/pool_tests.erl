@@ -2,7 +2,7 @@
 
 -behaviour(supervisor).
 
--export([init/1]).
+-export([init/1, log/2]).
 
 -include_lib("eunit/include/eunit.hrl").
 
@@ -25,6 +25,10 @@ pool_test_() ->
              fun only_the_requester_cancels/1,
              fun a_dead_callers_requests_are_dropped/1,
              fun a_killed_worker_is_answered_for/1,
+             fun a_killed_worker_is_logged/1,
+             fun a_code_change_keeps_the_requests/1,
+             fun a_large_id_is_looked_up/1,
+             fun a_missing_name_comes_back_with_its_node/1,
              fun too_much_scratch_is_a_reply/1,
              fun a_dead_pool_sends_down/1,
              fun an_idle_pool_keeps_no_grid/1,
@@ -217,6 +221,36 @@ a_killed_worker_is_answered_for(#{pool := Pool} = Context) ->
     exit(Worker, kill),
     ?assertEqual({error, system_limit}, reply(Killed)),
     ?assertEqual(?PATH, reply(Next)).
+
+
+a_killed_worker_is_logged(Context) ->
+    ok = logger:add_handler(?MODULE, ?MODULE, #{config => self()}),
+    try a_killed_worker_is_answered_for(Context) after logger:remove_handler(?MODULE) end,
+    receive {logged, Text} -> ?assertNotEqual(nomatch, string:find(Text, "exited with killed")) end.
+
+
+log(Event, #{config := Test}) -> Test ! {logged, logger_formatter:format(Event, #{})}.
+
+
+a_code_change_keeps_the_requests(#{pool := Pool} = Context) ->
+    [Blocker, Ref] = [slow(Context), quick(Context)],
+    ok = sys:suspend(Pool),
+    ?assertEqual(ok, sys:change_code(Pool, lib_path_pool_server, "0", [])),
+    ok = sys:resume(Pool),
+    lib_path_pool:cancel(Pool, Blocker),
+    ?assertEqual(?PATH, reply(Ref)).
+
+
+a_large_id_is_looked_up(#{pool := Pool}) ->
+    Id = {make_ref(), self(), atomics:new(1, []), fun reply/1, 1.0, lists:seq(1, 100000)},
+    ok = lib_path:load_map(Id, {rows, ["..."]}),
+    ?assertEqual(?PATH, reply(lib_path_pool:request(Pool, {map, Id}, {0, 0}, {2, 0}, #{}))),
+    ok = lib_path:unload_map(Id).
+
+
+a_missing_name_comes_back_with_its_node(Context) ->
+    Ref = quick(Context#{pool := no_such_pool}),
+    receive Message -> ?assertEqual({'DOWN', Ref, process, {no_such_pool, node()}, noproc}, Message) end.
 
 
 too_much_scratch_is_a_reply(Context) ->

@@ -1,7 +1,7 @@
 %% The maps and arguments that ask the most of a scheduler.
 -module(bench_worst).
 
--export([maps/0, grid/1, calls/1, calls_with_huge_terms/0]).
+-export([maps/0, grid/1, calls/1, calls_with_huge_terms/0, calls_in_erlang/0]).
 
 -define(SIDE, 8192).
 -define(MANY, 300000).
@@ -104,3 +104,23 @@ calls_with_huge_terms() ->
               map:use({{0, 0}, {1 bsl 30, 1 bsl 30}}, fun(X, _) -> X rem 9 div 8 end),
               lib_path:astar_search(not_loaded, 0, 0, 9, 0)
       end}].
+
+
+%% `[{Name, Make, Call}]' where `Call(Make())' hands the VM's own BIFs or sends something large.
+calls_in_erlang() ->
+    {ok, Pool} = lib_path_pool:start_link(#{}),
+    Ask = fun({Place, Goal}) ->
+                  Ref = lib_path_pool:request(Pool, Place, {0, 0}, Goal, #{}),
+                  receive {lib_path, Ref, Reply} -> Reply end
+          end,
+    Maze = fun(Side) -> fun() -> {test_map:grid(test_load:maze(Side)), test_load:maze_end(Side)} end end,
+    Rows = fun() -> lists:duplicate(1580, lists:duplicate(1580, $.)) end,
+    Text = fun() -> lists:append(lists:join("\n", Rows())) end,
+    New = fun(Form) -> fun(Source) -> lib_path_grid:new({Form, Source}) end end,
+    [{"text, a string of 1580×1580", Text, New(text)},
+     {"rows, strings of 1580×1580", Rows, New(rows)},
+     {"a file name as long", Text, New(file)},
+     {"a legend's key as long", Text, fun(Key) -> lib_path_grid:new({rows, ["."]}, #{legend => #{Key => wall}}) end},
+     {"a pool's request with an id of 300,000 items", fun() -> {{map, lists:seq(1, ?MANY)}, {0, 0}} end, Ask},
+     {"a pool's reply of 124,000 cells", Maze(500), Ask},
+     {"a pool's reply of 1.2 million cells", Maze(1580), Ask}].

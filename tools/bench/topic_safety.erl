@@ -15,6 +15,11 @@ run() ->
     bench:note("Each map has about 2^26 cells and takes every kind of call, whose caller is killed after ~b ms. "
                "Holds are of a normal scheduler, in thread CPU time. Each call's figure is the lesser of two runs.",
                [?PATIENCE_MS]),
+    bench:heading("The longest turns in Erlang code"),
+    bench:table(["Call", "Longest turn, µs"], test_vm:run(fun turns/0)),
+    bench:note("A turn is all that a process does on a normal scheduler at one go, BIFs and sends too, but not its "
+               "collections. Each figure is the least of three runs.",
+               []),
     bench:heading("Cancelling, and other processes' collections"),
     bench:table(["", "Median, ms", "Longest, ms"], test_vm:run(fun waits/0)),
     bench:heading("Memory"),
@@ -37,6 +42,23 @@ holds(Map, Calls) ->
            end,
     {Longest, LongestIn} = worst(Hold, Calls),
     [Map, Longest, LongestIn, Stop, StopIn].
+
+
+turns() ->
+    Calls = bench_worst:calls_in_erlang(),
+    stopwatch:start_turns(),
+    [ [Name, lists:min([ test_support:in_process(fun() -> turn(Make, Call) end) || _ <- [1, 2, 3] ])]
+      || {Name, Make, Call} <- Calls ].
+
+
+%% Making the argument is not timed.
+turn(Make, Call) ->
+    Argument = Make(),
+    timer:sleep(20),
+    _ = stopwatch:take(),
+    Call(Argument),
+    timer:sleep(20),
+    element(1, stopwatch:longest(normal, stopwatch:take())).
 
 
 worst(Measure, Calls) -> lists:max([ {min(Measure(Call), Measure(Call)), Name} || {Name, Call} <- Calls ]).
