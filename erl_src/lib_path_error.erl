@@ -18,7 +18,7 @@
                   {file, file:name_all(), file:posix() | too_large | not_regular} |
                   {bad_line, Line :: pos_integer(), line_fault()} |
                   {bad_snapshot, not_a_snapshot | truncated | damaged | {newer, Version :: pos_integer()}} |
-                  {needs_conversion, tiled | png} |
+                  {needs_conversion, tiled | png | ldtk | json | xml} |
                   kept_changing |
                   not_loaded.
 
@@ -89,6 +89,12 @@ sentence({needs_conversion, tiled}) ->
     {"this is a Tiled map: run `lib_path convert` on it, and load the result", []};
 sentence({needs_conversion, png}) ->
     {"this is a PNG image: run `lib_path convert` on it, and load the result", []};
+sentence({needs_conversion, ldtk}) ->
+    {"this is an LDtk file: turn on its Super Simple Export, and load the CSV of an IntGrid layer", []};
+sentence({needs_conversion, json}) ->
+    {"this is JSON: if it is an array of rows, run `lib_path convert` on it, and load the result", []};
+sentence({needs_conversion, xml}) ->
+    {"this is XML, and not a Tiled map", []};
 sentence(kept_changing) ->
     {"the grid was edited during each attempt to prepare it", []};
 sentence(not_loaded) ->
@@ -121,7 +127,9 @@ sentence({needs_otp, Release}) ->
 
 -spec line_fault(term()) -> {string(), [term()]}.
 line_fault(not_text) ->
-    {"is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark", []};
+    {"is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark; "
+     "load a binary file as {cells, Width, Height, Binary}",
+     []};
 line_fault(too_long) ->
     {"is longer than 2 MiB", []};
 line_fault({ragged, Width, OtherWidth, OtherLine}) ->

@@ -1,4 +1,4 @@
-%% Runs the code in the README, docs/swapping.md and docs/operations.md.
+%% Runs the code in the README, docs/swapping.md, docs/formats.md and docs/operations.md.
 -module(doc_page_tests).
 
 -include_lib("eunit/include/eunit.hrl").
@@ -32,6 +32,18 @@ readme_test() ->
     Code = string:trim(doc_code:block("README.md", "erlang", "melee"), trailing, ".\n"),
     Readme = load(["-module(readme).\nrun() ->\n", Code, ",\n{Cells, Cost}.\n"]),
     ?assertMatch({[{2, 2}, _ | _], _}, Readme:run()).
+
+
+binary_collision_file_test() ->
+    Code = string:replace(doc_code:block("docs/formats.md", "erlang", "town.col"), "\"town.col\"", "File"),
+    Loader = load(["-module(loader).\nrun(File) ->\n", Code]),
+    test_support:with_tmp_dir(fun(Dir) ->
+                                      File = filename:join(Dir, "town.col"),
+                                      ok = file:write_file(File, <<3, 0, 2, 0, 0, 255, 0, 0, 0, 0>>),
+                                      Loader:run(File)
+                              end),
+    ?assertEqual({[{0, 0}, {1, 1}, {2, 0}], 2.828}, lib_path:astar_search(town, 0, 0, 2, 0)),
+    lib_path:unload_map(town).
 
 
 busiest_maps_test() ->

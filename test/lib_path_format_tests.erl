@@ -37,6 +37,11 @@ each_fault_has_a_term_and_a_sentence_test_() ->
              {Header ++ "..\n..", {bad_line, 2, {wrong_height, 2, 1}}, "line 2 gives a height of 1"},
              {"<?xml version=\"1.0\"?>\n<map/>", {needs_conversion, tiled}, "lib_path convert"},
              {"{\"layers\": []}", {needs_conversion, tiled}, "lib_path convert"},
+             {"{\"width\": 2}", {needs_conversion, json}, "this is JSON"},
+             {"[[0,1,0],[0,0,0]]", {needs_conversion, json}, "this is JSON"},
+             {"{\"jsonVersion\": \"1.5.3\"}", {needs_conversion, ldtk}, "CSV"},
+             {"<?xml version=\"1.0\"?><svg/>", {needs_conversion, xml}, "not a Tiled map"},
+             {[0, 1, 1, 0], {bad_line, 1, not_text}, "{cells, Width, Height, Binary}"},
              {[16#89, "PNG\r\n"], {needs_conversion, png}, "lib_path convert"}],
     [ ?_test(assert_refused(Reason, Words, from_file(Bytes))) || {Bytes, Reason, Words} <- Cases ].
 

@@ -20,14 +20,16 @@ pub enum MapError {
     BadLine { line: u64, fault: LineFault },
     #[error(transparent)]
     BadSnapshot(#[from] SnapshotFault),
-    #[error("this is {0}: run `lib_path convert` on it, and load the result")]
+    #[error(transparent)]
     NeedsConversion(ForeignFormat),
 }
 
 /// What is wrong with one line of a text. Each message follows "line N".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LineFault {
-    #[error("is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark")]
+    #[error(
+        "is not text: save the file as UTF-8, or as UTF-16 with a byte-order mark; load a binary file as {{cells, Width, Height, Binary}}"
+    )]
     NotText,
     #[error("is longer than {} MiB", MAX_LINE_BYTES >> 20)]
     TooLong,

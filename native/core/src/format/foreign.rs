@@ -1,32 +1,72 @@
-//! Recognises the formats that only the `lib_path` command reads.
-
-use std::fmt;
+//! Recognises the formats that the server does not read.
 
 use encoding_rs::UTF_8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::legend::Legend;
+
+/// What is looked at to tell a mask from XML or JSON, and then to tell whose that is.
+const OPENING_BYTES: usize = 256;
+const SAMPLE_BYTES: usize = 2048;
+
+/// Each message says what to do with such a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ForeignFormat {
+    #[error("this is a Tiled map: run `lib_path convert` on it, and load the result")]
     Tiled,
+    #[error("this is a PNG image: run `lib_path convert` on it, and load the result")]
     Png,
+    #[error("this is an LDtk file: turn on its Super Simple Export, and load the CSV of an IntGrid layer")]
+    Ldtk,
+    #[error("this is JSON: if it is an array of rows, run `lib_path convert` on it, and load the result")]
+    Json,
+    #[error("this is XML, and not a Tiled map")]
+    Xml,
 }
 
 impl ForeignFormat {
     /// Goes by the first bytes and not by lines, since a Tiled map may be one line of any length.
-    pub(super) fn of(bytes: &[u8]) -> Option<Self> {
+    pub fn of(bytes: &[u8], legend: &Legend) -> Option<Self> {
         if bytes.starts_with(b"\x89PNG") {
             return Some(Self::Png);
         }
-        let start: String = UTF_8.decode(&bytes[..bytes.len().min(256)]).0.split_whitespace().collect();
-        let is_xml = ["<?xml", "<map", "<!--", "<!DOCTYPE"].iter().any(|opening| start.starts_with(opening));
-        (is_xml || start.starts_with("{\"") && start.contains("\":")).then_some(Self::Tiled)
+        let start = |length: usize| UTF_8.decode(&bytes[..bytes.len().min(length)]).0.split_whitespace().collect();
+        let opening: String = start(OPENING_BYTES);
+        if ["<?xml", "<map", "<!--", "<!DOCTYPE"].iter().any(|tag| opening.starts_with(tag)) {
+            Some(Self::of_xml(&start(SAMPLE_BYTES)))
+        } else if opening.starts_with("{\"") && opening.contains("\":") {
+            Some(Self::of_json(&start(SAMPLE_BYTES), bytes.len() <= SAMPLE_BYTES))
+        } else {
+            (is_json_array(&opening) && !legend.names('[')).then_some(Self::Json)
+        }
+    }
+
+    fn of_xml(sample: &str) -> Self {
+        let has_element = sample.split('<').skip(1).any(|tag| tag.starts_with(char::is_alphabetic));
+        if has_element && !sample.contains("<map") { Self::Xml } else { Self::Tiled }
+    }
+
+    /// Until all of an object is seen, its layers may be yet to come.
+    fn of_json(sample: &str, is_all: bool) -> Self {
+        let has_any = |keys: &[&str]| keys.iter().any(|key| sample.contains(&format!("\"{key}\":")));
+        let may_be_tiled = if is_all { !sample.ends_with('}') } else { has_any(&["data", "tilewidth", "tilesets"]) };
+        if has_any(&["__header__", "jsonVersion", "layerInstances"]) {
+            Self::Ldtk
+        } else if may_be_tiled || has_any(&["layers"]) {
+            Self::Tiled
+        } else {
+            Self::Json
+        }
     }
 }
 
-impl fmt::Display for ForeignFormat {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Tiled => "a Tiled map",
-            Self::Png => "a PNG image",
-        })
-    }
+/// A title, such as `[1] Cave`, and a row of characters may start with a bracket too.
+fn is_json_array(opening: &str) -> bool {
+    let items = opening.trim_start_matches('[');
+    let is_of_numbers = || {
+        let is_numeric = |character: char| character.is_ascii_digit() || "[],-+.eE".contains(character);
+        let is_list = items.split(']').skip(1).all(|after| after.is_empty() || after.starts_with(','));
+        items.contains(',') && items.chars().all(is_numeric) && is_list
+    };
+    items.len() < opening.len()
+        && (["\"", "{\"", "true", "false"].iter().any(|item| items.starts_with(item)) || is_of_numbers())
 }

@@ -23,9 +23,19 @@ use crate::work::Meter;
 
 /// Reads a mask, a Moving AI map or a snapshot, whichever the bytes are.
 pub async fn read_file(bytes: &[u8], options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
+    read_file_noting(bytes, options, |_| {}, meter).await
+}
+
+/// Also gives `note` each value that a text's cells have, once or more.
+pub async fn read_file_noting(
+    bytes: &[u8],
+    options: &Options,
+    note: impl FnMut(Value),
+    meter: &mut Meter,
+) -> Result<Grid, MapError> {
     if snapshot::is_snapshot(bytes) {
         read_snapshot(bytes, options, meter).await
     } else {
-        read_text(bytes, options, meter).await
+        text::read_noting(bytes, options, note, meter).await
     }
 }

@@ -233,6 +233,27 @@ fn too_many_costs_are_refused() {
 }
 
 #[test]
+fn other_json_and_xml_are_named_for_what_they_are() {
+    let long = format!("{{\"name\": \"{}\"}}", "a".repeat(9000));
+    let cases = [
+        (
+            &["{\"width\":2}", &long, "[[0,1,0],[0,0,0]]", "[\n [-1, 1.0]\n]", "[0,1]", "[\"#.\"]", "[[true]]"][..],
+            ForeignFormat::Json,
+        ),
+        (&["{ \"__header__\": {\"app\": \"LDtk\"}, \"defs\": {\"layers\": []}}"], ForeignFormat::Ldtk),
+        (&["<?xml version=\"1.0\"?>\n<tileset/>"], ForeignFormat::Xml),
+    ];
+    for (texts, format) in cases {
+        for text in texts {
+            assert_eq!(shown(text), Err(MapError::NeedsConversion(format)), "{text:.40}");
+        }
+    }
+    for title in ["[1] Cave", "[1, 2] Cave", "[Cave]"] {
+        assert_eq!(shown(format!("{title}\n0,1,0\n1,0,0")), shown("0,1,0\n1,0,0"));
+    }
+}
+
+#[test]
 fn tiled_and_png_files_are_sent_to_the_command() {
     for text in
         ["<?xml version=\"1.0\"?>\n<map/>", "<map width=\"1\">", "{\"layers\":[]}", "\u{feff}{\r\n  \"height\": 1"]

@@ -13,7 +13,7 @@ mod atoms {
         bad_line, not_text, too_long, ragged, not_an_integer, column_labels, row_labels, only_separators,
         bad_header, wrong_width, wrong_height,
         bad_snapshot, not_a_snapshot, truncated, damaged, newer,
-        needs_conversion, tiled, png,
+        needs_conversion, tiled, png, ldtk, json, xml,
     }
 }
 
@@ -66,8 +66,7 @@ fn reason<'a>(env: Env<'a>, error: &MapError) -> Term<'a> {
         }
         MapError::BadLine { line, ref fault } => (atoms::bad_line(), line, line_fault(env, fault)).encode(env),
         MapError::BadSnapshot(fault) => (atoms::bad_snapshot(), snapshot_fault(env, fault)).encode(env),
-        MapError::NeedsConversion(ForeignFormat::Tiled) => (atoms::needs_conversion(), atoms::tiled()).encode(env),
-        MapError::NeedsConversion(ForeignFormat::Png) => (atoms::needs_conversion(), atoms::png()).encode(env),
+        MapError::NeedsConversion(format) => (atoms::needs_conversion(), foreign_format(format)).encode(env),
     }
 }
 
@@ -78,6 +77,16 @@ fn grid_reason<'a>(env: Env<'a>, error: &GridError) -> Term<'a> {
         GridError::OutOfRange(origin) => (atoms::out_of_range(), CellTerm(origin)).encode(env),
         GridError::TooManyCosts => atoms::too_many_costs().encode(env),
         GridError::OffMap(place) => (atoms::off_map(), place + 1).encode(env),
+    }
+}
+
+fn foreign_format(format: ForeignFormat) -> rustler::Atom {
+    match format {
+        ForeignFormat::Tiled => atoms::tiled(),
+        ForeignFormat::Png => atoms::png(),
+        ForeignFormat::Ldtk => atoms::ldtk(),
+        ForeignFormat::Json => atoms::json(),
+        ForeignFormat::Xml => atoms::xml(),
     }
 }
 

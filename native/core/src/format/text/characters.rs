@@ -11,7 +11,13 @@ use crate::grid::{Code, Grid, GridBuilder};
 use crate::space::Pos;
 use crate::work::Meter;
 
-pub async fn read(bytes: &[u8], head: &Head, options: &Options, meter: &mut Meter) -> Result<Grid, MapError> {
+pub async fn read(
+    bytes: &[u8],
+    head: &Head,
+    options: &Options,
+    note: impl FnMut(Value),
+    meter: &mut Meter,
+) -> Result<Grid, MapError> {
     let legend = &options.legend;
     let syntax = Syntax::new(legend, head.has_trailing_separators);
     let mut shape = syntax.survey(bytes, 0, meter).await?;
@@ -29,7 +35,7 @@ pub async fn read(bytes: &[u8], head: &Head, options: &Options, meter: &mut Mete
     shape.rows.retain(|row| row.filled > 0 || row.total == widest.filled);
     let width = shape.width(|widest| widest.filled, meter).await?;
     labels::check_ruler(head.lines.iter().filter(|line| line.number >= shape.rows[0].line), legend)?;
-    syntax.fill(bytes, &shape.rows, width, options, meter).await
+    syntax.fill(bytes, &shape.rows, width, options, note, meter).await
 }
 
 /// Which characters around a row are cells. That depends on what the legend gives a meaning to.
@@ -102,6 +108,7 @@ impl Syntax {
         rows: &[Extent],
         width: u32,
         options: &Options,
+        mut note: impl FnMut(Value),
         meter: &mut Meter,
     ) -> Result<Grid, MapError> {
         let mut builder = options.builder(width.into(), rows.len() as u64)?;
@@ -121,6 +128,7 @@ impl Syntax {
                         continue;
                     }
                     *cell = look_up(character, line.number, Pos::new(x, z), &options.legend, &mut builder)?;
+                    note(character.into());
                     meter.charge(2);
                     if let Some(known) = ascii_codes.get_mut(character as usize) {
                         *known = Some(*cell);

@@ -16,6 +16,7 @@ pub async fn read(
     head: &Head,
     separator: u8,
     options: &Options,
+    note: impl FnMut(Value),
     meter: &mut Meter,
 ) -> Result<Grid, MapError> {
     let mut splitter = Splitter::new(separator);
@@ -23,7 +24,7 @@ pub async fn read(
     let has_title = survey.drop_title(head, meter).await?;
     survey.drop_blank_rows(has_title, meter).await?;
     let width = survey.shape.width(|widest| widest.total, meter).await?;
-    fill(bytes, &survey.shape.rows, width, &mut splitter, options, meter).await
+    fill(bytes, &survey.shape.rows, width, &mut splitter, options, note, meter).await
 }
 
 /// A line at the top that is not all integers: a title, column labels or a damaged row.
@@ -119,6 +120,7 @@ async fn fill(
     width: u32,
     splitter: &mut Splitter,
     options: &Options,
+    mut note: impl FnMut(Value),
     meter: &mut Meter,
 ) -> Result<Grid, MapError> {
     let mut builder = options.builder(width.into(), rows.len() as u64)?;
@@ -140,6 +142,7 @@ async fn fill(
                 *cell = match &mut recent[usize::from(value as u8)] {
                     Some((known, code)) if *known == value => *code,
                     slot => {
+                        note(Value::Integer(value));
                         meter.charge(2);
                         let terrain = options.legend.terrain(Value::Integer(value)).unwrap_or(Terrain::FLOOR);
                         slot.insert((value, builder.code(terrain)?)).1
