@@ -6,14 +6,16 @@ mod mask;
 mod output;
 mod picture;
 mod search;
+mod terminal;
 mod values;
 
+use std::env;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{convert::Convert, find::Find, info::Info, render::Render};
+use commands::{convert::Convert, find::Find, info::Info, objects::Objects, render::Render};
 
 #[derive(Parser)]
 #[command(name = "lib_path", version, about)]
@@ -26,15 +28,26 @@ enum Command {
     Render(Render),
     /// Write a snapshot or a mask that the server loads with {file, Path}
     Convert(Convert),
+    /// List the objects of Tiled maps, such as portals and spawn points, with their cells
+    Objects(Objects),
+}
+
+/// An error repeats arguments, and a pattern may have put any file's name among them.
+fn arguments() -> Command {
+    Command::try_parse().unwrap_or_else(|error| {
+        let shown = env::args_os().map(|argument| terminal::plain(argument.display()));
+        Command::try_parse_from(shown).err().unwrap_or(error).exit()
+    })
 }
 
 fn main() -> ExitCode {
     let out = &mut io::stdout().lock();
-    let result = match Command::parse() {
+    let result = match arguments() {
         Command::Info(info) => info.run(out),
         Command::Find(find) => find.run(out),
         Command::Render(render) => render.run(out),
         Command::Convert(convert) => convert.run(out),
+        Command::Objects(objects) => objects.run(out),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -43,7 +56,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            terminal::print_error(&error);
             ExitCode::FAILURE
         }
     }

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use lib_path_core::format::write_snapshot;
+use lib_path_core::format::{ForeignFormat, write_snapshot};
 use lib_path_core::grid::Grid;
 use lib_path_core::work::{Meter, complete};
 use walkdir::WalkDir;
 
 use crate::input::{Loaded, MapArgs, NotAMap};
+use crate::terminal::{plain, print_error, print_warnings};
 use crate::{mask, output};
 
 const MAP_EXTENSIONS: &str = "tmx,tmj,json,png,map,txt,mask,csv,tsv,lpg";
@@ -79,7 +80,13 @@ impl Convert {
         let grid = self.map_args.load(&self.map)?;
         let format = self.format.unwrap_or_else(|| Format::of(&self.output));
         output::write(&self.output, &format.encode(&grid).with_context(|| self.map.display().to_string())?, &self.map)?;
-        Ok(writeln!(out, "wrote {}, {} by {}", self.output.display(), grid.layout().width, grid.layout().height)?)
+        Ok(writeln!(
+            out,
+            "wrote {}, {} by {}",
+            plain(self.output.display()),
+            grid.layout().width,
+            grid.layout().height
+        )?)
     }
 
     /// One bad map does not stop the others.
@@ -87,22 +94,25 @@ impl Convert {
         let format = self.format.unwrap_or(Format::Snapshot);
         let (maps, mut skipped) = self.list_maps(format)?;
         let targets = self.targets(&maps, format)?;
+        let map_args = self.map_args.for_several(&maps)?;
         let progress = ProgressBar::new(maps.len() as u64);
         progress.set_style(ProgressStyle::with_template("{bar:40} {pos}/{len} {wide_msg}")?);
         let (mut converted, mut failed) = (0, 0);
         for (map, target) in maps.iter().zip(targets) {
-            progress.set_message(map.display().to_string());
-            match self.convert_one(map, &target, format) {
-                Ok(warning) => {
+            progress.set_message(plain(map.display()));
+            match Self::convert_one(&map_args, map, &target, format) {
+                Ok(warnings) => {
                     converted += 1;
-                    if let Some(warning) = warning {
-                        progress.suspend(|| eprintln!("warning: {}: {warning}", map.display()));
-                    }
+                    progress.suspend(|| print_warnings(map, &warnings));
                 }
                 Err(error) if error.is::<NotAMap>() => skipped += 1,
+                Err(error) if error.is::<ForeignFormat>() => {
+                    skipped += 1;
+                    progress.suspend(|| print_warnings(map, &[error.to_string()]));
+                }
                 Err(error) => {
                     failed += 1;
-                    progress.suspend(|| eprintln!("error: {}: {error:#}", map.display()));
+                    progress.suspend(|| print_error(&error.context(map.display().to_string())));
                 }
             }
             progress.inc(1);
@@ -112,19 +122,19 @@ impl Convert {
         writeln!(
             out,
             "{}: {converted} converted, {failed} failed, {skipped} skipped as other files",
-            self.output.display()
+            plain(self.output.display())
         )?;
         ensure!(failed == 0, "{failed} of {} maps failed", converted + failed);
         Ok(())
     }
 
-    fn convert_one(&self, map: &Path, target: &Path, format: Format) -> Result<Option<String>> {
-        let Loaded { grid, warning } = self.map_args.read(map)?;
+    fn convert_one(map_args: &MapArgs, map: &Path, target: &Path, format: Format) -> Result<Vec<String>> {
+        let Loaded { grid, warnings } = map_args.read(map)?;
         let bytes = format.encode(&grid)?;
         let folder = target.parent().unwrap_or(target);
         fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
         output::write(target, &bytes, map)?;
-        Ok(warning)
+        Ok(warnings)
     }
 
     /// The folder's maps at any depth, and how many other files it has. Hidden ones and earlier output are left out.

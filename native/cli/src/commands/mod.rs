@@ -3,4 +3,5 @@
 pub mod convert;
 pub mod find;
 pub mod info;
+pub mod objects;
 pub mod render;

@@ -10,6 +10,7 @@ use lib_path_core::space::Cell;
 use crate::input::MapArgs;
 use crate::picture::Picture;
 use crate::search::SearchArgs;
+use crate::terminal::plain;
 use crate::{output, values};
 
 #[derive(clap::Args)]
@@ -49,6 +50,6 @@ impl Render {
         }
         output::write(&self.output, &picture.to_png()?, &self.map)?;
         outcomes.iter().try_for_each(|outcome| writeln!(out, "{outcome}"))?;
-        Ok(writeln!(out, "wrote {}, {} by {} pixels", self.output.display(), picture.width, picture.height)?)
+        Ok(writeln!(out, "wrote {}, {} by {} pixels", plain(self.output.display()), picture.width, picture.height)?)
     }
 }

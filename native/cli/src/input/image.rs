@@ -3,20 +3,22 @@
 use std::io::Cursor;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use lib_path_core::grid::{Code, Grid, GridBuilder, Terrain};
+use lib_path_core::grid::{Code, GridBuilder, Terrain};
 use lib_path_core::space::{Cell, Pos};
 use lib_path_core::work::{Meter, complete};
 use png::{Decoder, Transformations};
 
 use super::args::MapArgs;
 use super::legend;
+use super::loaded::Loaded;
+use crate::terminal::for_shell;
 
 /// How far a channel may be from none or full, and still count as that.
 const NEAR: u8 = 48;
 
 type Rgba = [u8; 4];
 
-pub fn read(bytes: &[u8], args: &MapArgs) -> Result<Grid> {
+pub fn read(bytes: &[u8], args: &MapArgs) -> Result<Loaded> {
     let damaged = |error| anyhow!("the PNG is damaged: {error}");
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::normalize_to_color8());
@@ -30,18 +32,55 @@ pub fn read(bytes: &[u8], args: &MapArgs) -> Result<Grid> {
     let meter = &mut Meter::default();
     // The last colour seen with each hash, and its code.
     let mut recent: Vec<Option<(Rgba, Code)>> = vec![None; 1 << 16];
+    let mut seen = Seen::default();
     let mut row = vec![0; width as usize];
     for (line, z) in pixels.chunks(frame.line_size).zip(0..) {
         for ((cell, pixel), x) in row.iter_mut().zip(line.chunks(frame.color_type.samples())).zip(0..) {
             let colour = rgba(pixel);
             *cell = match &mut recent[(u32::from_le_bytes(colour).wrapping_mul(0x9e37_79b9) >> 16) as usize] {
                 Some((known, code)) if *known == colour => *code,
-                slot => slot.insert((colour, code(colour, Pos::new(x, z), args, &mut builder)?)).1,
+                slot => {
+                    seen.note(colour, args);
+                    slot.insert((colour, code(colour, Pos::new(x, z), args, &mut builder)?)).1
+                }
             };
         }
         complete(builder.push_row(&row, meter));
     }
-    Ok(complete(builder.finish(meter))?)
+    Ok(seen.check(Loaded { grid: complete(builder.finish(meter))?, warnings: Vec::new() }, args))
+}
+
+/// What the colours show of a legend that does not fit them.
+#[derive(Default)]
+struct Seen {
+    first: Option<Rgba>,
+    has_several: bool,
+    has_transparent: bool,
+    has_unlisted_white: bool,
+}
+
+impl Seen {
+    fn note(&mut self, colour: Rgba, args: &MapArgs) {
+        self.has_several |= *self.first.get_or_insert(colour) != colour;
+        self.has_transparent |= !is_opaque(colour);
+        self.has_unlisted_white |=
+            colour.iter().all(|&channel| channel >= u8::MAX - NEAR) && listed(colour, args).is_none();
+    }
+
+    fn check(&self, mut loaded: Loaded, args: &MapArgs) -> Loaded {
+        let keys = [legend::TRANSPARENT, legend::DEFAULT].map(|key| legend::look_up(&args.legend, key));
+        let is_drawn_on_nothing = self.has_transparent && keys == [Some(Terrain::FLOOR), Some(Terrain::Wall)];
+        if is_drawn_on_nothing && self.has_unlisted_white && args.threshold.is_none() {
+            loaded
+                .warnings
+                .push("white is floor, whatever the default: if it is a wall, add --legend opaque=wall".into());
+        }
+        if self.has_several {
+            loaded.with_contrast("say what its colours mean with --legend or --threshold")
+        } else {
+            loaded
+        }
+    }
 }
 
 fn rgba(pixel: &[u8]) -> Rgba {
@@ -53,20 +92,35 @@ fn rgba(pixel: &[u8]) -> Rgba {
     }
 }
 
-fn code([red, green, blue, alpha]: Rgba, pos: Pos, args: &MapArgs, builder: &mut GridBuilder) -> Result<Code> {
-    let is_opaque = alpha >= u8::MAX - NEAR;
-    let name = || if is_opaque { format!("#{red:02x}{green:02x}{blue:02x}") } else { legend::TRANSPARENT.into() };
-    let listed = if args.legend.is_empty() { None } else { legend::look_up(&args.legend, &name()) };
-    let terrain = listed
-        .or_else(|| if is_opaque { by_brightness([red, green, blue], args.threshold) } else { None })
+fn is_opaque([.., alpha]: Rgba) -> bool {
+    alpha >= u8::MAX - NEAR
+}
+
+fn hex([red, green, blue, _]: Rgba) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
+/// What the legend says of the pixel, its default aside. One that cannot be seen at all has no colour.
+fn listed(colour: Rgba, args: &MapArgs) -> Option<Terrain> {
+    let by_colour = (colour[3] > 0 && !args.legend.is_empty()).then(|| legend::look_up(&args.legend, &hex(colour)));
+    let by_alpha =
+        || legend::look_up(&args.legend, if is_opaque(colour) { legend::OPAQUE } else { legend::TRANSPARENT });
+    by_colour.flatten().or_else(by_alpha)
+}
+
+fn code(colour @ [red, green, blue, _]: Rgba, pos: Pos, args: &MapArgs, builder: &mut GridBuilder) -> Result<Code> {
+    let terrain = listed(colour, args)
+        .or_else(|| by_brightness([red, green, blue], args.threshold).filter(|_| is_opaque(colour)))
         .or_else(|| legend::look_up(&args.legend, legend::DEFAULT));
     let terrain = terrain.with_context(|| {
-        let (Cell { x, z }, name) = (pos.cell(builder.layout().origin), name());
-        let (problem, or_else) =
-            if is_opaque { (", neither black nor white", ", or with --threshold 128") } else { ("", "") };
-        format!(
-            "the pixel at {x},{z} is {name}{problem}: say what it is with --legend '{name}=floor' or =wall{or_else}"
-        )
+        let Cell { x, z } = pos.cell(builder.layout().origin);
+        let (name, problem, or_else) = if is_opaque(colour) {
+            (hex(colour), ", neither black nor white", ", or with --threshold 128")
+        } else {
+            (legend::TRANSPARENT.into(), "", "")
+        };
+        let entry = for_shell(&format!("{name}=floor"));
+        format!("the pixel at {x},{z} is {name}{problem}: say what it is with --legend {entry} or =wall{or_else}")
     })?;
     Ok(builder.code(terrain)?)
 }

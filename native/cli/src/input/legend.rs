@@ -6,6 +6,7 @@ use lib_path_core::grid::Terrain;
 use lib_path_core::space::limits::COST_RANGE;
 
 pub const DEFAULT: &str = "default";
+pub const OPAQUE: &str = "opaque";
 pub const TRANSPARENT: &str = "transparent";
 
 /// The key is a mask's value, a colour or a property's value, as the map turns out to need.
@@ -50,10 +51,10 @@ pub fn for_masks(entries: &[Entry]) -> Legend {
 pub fn check_keys(entries: &[Entry]) -> Result<()> {
     for Entry { key, .. } in entries {
         let is_colour = key.strip_prefix('#').is_some_and(|hex| hex.len() == 6 && u32::from_str_radix(hex, 16).is_ok());
-        let is_word = key.eq_ignore_ascii_case(DEFAULT) || key.eq_ignore_ascii_case(TRANSPARENT);
+        let is_word = [DEFAULT, OPAQUE, TRANSPARENT].iter().any(|word| key.eq_ignore_ascii_case(word));
         ensure!(
             is_colour || is_word || value(key).is_some(),
-            "the legend's key {key:?} is not an integer, one character, #rrggbb, {TRANSPARENT} or {DEFAULT}"
+            "the legend's key {key:?} is not an integer, one character, #rrggbb, {OPAQUE}, {TRANSPARENT} or {DEFAULT}"
         );
     }
     Ok(())

@@ -86,6 +86,30 @@ fn other_colours_and_transparency_need_a_meaning() {
 }
 
 #[test]
+fn opaque_takes_white_and_black_which_the_default_leaves_alone() {
+    let folder = Folder::with("map.png", rgba(&[[255; 4], [0; 4], [0, 90, 0, 255], [0, 0, 0, 255]]));
+    let (usual, opaque) = ("map.png --legend transparent=floor --legend default=wall", "--legend opaque=wall");
+    assert_eq!(folder.cells(usual), "..##");
+    folder.warns(usual, &["white is floor", opaque]);
+    assert_eq!(folder.cells(&format!("{usual} {opaque} --legend #005a00=3")), "#.3#");
+    folder.is_quiet(&format!("{usual} {opaque}"));
+    folder.warns(&format!("map.png {opaque} --legend default=pit"), &["no floor"]);
+}
+
+#[test]
+fn a_listed_colour_counts_unless_it_cannot_be_seen() {
+    let folder = Folder::with("map.png", rgba(&[[0, 0, 255, 128], [0, 0, 255, 0], [9, 9, 9, 128]]));
+    assert_eq!(folder.cells("map.png --legend #0000ff=wall --legend default=floor"), "#..");
+}
+
+#[test]
+fn a_threshold_that_takes_the_maps_name_says_what_to_type() {
+    let folder = Folder::with("map.png", rgba(&[[100, 100, 100, 255], [150, 150, 150, 255]]));
+    folder.refuses("info --threshold map.png", &["--threshold=128"]);
+    assert_eq!(folder.cells("--threshold=128 map.png"), "#.");
+}
+
+#[test]
 fn a_huge_or_cut_image_is_refused() {
     let bytes = rgba(&[[0, 0, 0, 255]]);
     let huge = with_header(bytes.clone(), 0, [60_000u32; 2].map(u32::to_be_bytes).as_flattened());

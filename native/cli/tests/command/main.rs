@@ -3,8 +3,13 @@
 mod convert;
 mod find;
 mod images;
+mod listing;
+mod masks;
 mod objects;
+mod obstacles;
 mod render;
+mod shapes;
+mod terminal;
 mod tiles;
 
 use std::fs;
@@ -63,6 +68,26 @@ impl Folder {
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(matches!(output.status.code(), Some(1 | 2)), "{line}: {} {message}", output.status);
         assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{line}: {message}");
+    }
+
+    /// What is said on standard error of a map that loads.
+    #[track_caller]
+    fn warnings(&self, map_and_options: &str) -> String {
+        let output = self.run(&format!("info {map_and_options}"));
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{map_and_options}: {message}");
+        message
+    }
+
+    #[track_caller]
+    fn warns(&self, map_and_options: &str, phrases: &[&str]) {
+        let message = self.warnings(map_and_options);
+        assert!(phrases.iter().all(|phrase| message.contains(phrase)), "{map_and_options}: {message}");
+    }
+
+    #[track_caller]
+    fn is_quiet(&self, map_and_options: &str) {
+        assert_eq!(self.warnings(map_and_options), "");
     }
 
     /// The file as the server loads it.

@@ -103,11 +103,9 @@ fn a_template_gives_the_shape_and_the_properties() {
         maps(&xml, &json!({"template": format!("parts/{name}"), "x": 0, "y": 0, "height": 40}))
     };
     let folder = |map| Folder::with("map", map).and("parts/pond.tx", xml).and("parts/pond.tj", json.to_string());
-    let [xml_map, json_map] = using("pond.tj");
-    for map in using("pond.tx").into_iter().chain([json_map]) {
+    for map in using("pond.tx").into_iter().chain(using("pond.tj")) {
         assert_eq!(folder(map).cells("map --property cost"), ".33./3333/3333/.33.");
     }
-    folder(xml_map).refuses("info map", &["pond.tj", "only .tx templates"]);
     for map in using("gone.tx") {
         folder(map).refuses("info map", &["gone.tx"]);
     }

@@ -1,187 +1,300 @@
 //! From a Tiled map's layers to a grid.
 
 use std::collections::HashMap;
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use lib_path_core::grid::{Code, FLOOR, GridBuilder, Terrain, WALL};
-use lib_path_core::space::{Cell, Pos};
-use lib_path_core::work::{Meter, complete};
+use anyhow::{Context, Result, anyhow, ensure};
+use lib_path_core::grid::{Code, Terrain, WALL};
 
+use super::canvas::Canvas;
+use super::extent::Extent;
+use super::figures::{Figures, drawn_size, shapes_of};
 use super::layers;
-use super::model::{Content, Layer, Map, Object, Shape, without_flips};
-use super::shapes::Footprint;
-use super::tile_data::Chunk;
-use crate::input::args::MapArgs;
+use super::model::{Content, Layer, Property};
+use super::omissions::Omissions;
+use super::project::{Instance, Project};
+use super::raster::{Figure, Footprint, Part, Span, Window};
+use super::tile_data::without_flips;
+use crate::input::args::{Cover, MapArgs};
 use crate::input::legend;
 use crate::input::loaded::Loaded;
+use crate::terminal::for_shell;
 
-pub fn grid(map: &Map, args: &MapArgs) -> Result<Loaded> {
-    let orientation = map.orientation.as_str();
-    ensure!(
-        matches!(orientation, "orthogonal" | "isometric"),
-        "the map is {orientation}, and only orthogonal and isometric maps have a square grid"
-    );
-    let mut canvas = Canvas::new(map, args)?;
-    let collision_layers = layers::choose(map, args)?;
-    let mut with_property = Vec::new();
-    if let Some(property) = &args.property {
-        if !args.layer.is_empty() {
-            with_property = canvas.paint(collision_layers.iter().copied(), Some(property))?;
+/// How many cells are filled for one step of the budget.
+const CELLS_A_STEP: usize = 64;
+/// The steps that each tile of a tile layer brings with it.
+const STEPS_A_TILE: usize = 16;
+
+pub fn grid(project: &Project, path: &Path, args: &MapArgs) -> Result<Loaded> {
+    let figures = Figures::new(project);
+    let extent = Extent::of(&figures, args.placing.span_objects)?;
+    let canvas = Canvas::new(extent, args.options())?;
+    let chosen = layers::choose(&project.map, args)?;
+    let is_used = vec![false; project.map.layers.len()];
+    let mut painter = Painter { project, args, figures, extent, canvas, is_used, omissions: Omissions::default() };
+    let name = args.property.as_deref().unwrap_or_default();
+    if args.property.is_some() {
+        let everywhere: Vec<_> = (0..project.map.layers.len()).collect();
+        let is_found =
+            !args.layer.is_empty() && painter.paint(&chosen, Some(name))? || painter.paint(&everywhere, Some(name))?;
+        if !is_found {
+            painter.note_layers(&chosen);
+            let missing = format!("no tile or object on the map has the property {name:?}");
+            return Err(anyhow!([vec![missing], painter.omissions.warnings(path, name)].concat().join("; ")));
         }
-        if with_property.is_empty() {
-            with_property = canvas.paint(0..map.layers.len(), Some(property))?;
-        }
-        ensure!(!with_property.is_empty(), "no tile or object on the map has the property {property:?}");
     }
-    canvas.paint(collision_layers.into_iter().filter(|index| !with_property.contains(index)), None)?;
-    canvas.finish()
+    let plain: Vec<_> = chosen.into_iter().filter(|&index| !painter.is_used[index]).collect();
+    painter.paint(&plain, None)?;
+    painter.note_layers(&plain);
+    painter.visit_tile_shapes(&plain)?;
+    let loaded = Loaded { warnings: painter.omissions.warnings(path, name), grid: painter.canvas.finish()? };
+    Ok(loaded.with_contrast("see --layer, --property and --tile-shapes"))
 }
 
-struct Canvas<'a> {
-    map: &'a Map,
+struct Painter<'a> {
+    project: &'a Project,
     args: &'a MapArgs,
-    builder: GridBuilder,
-    /// Tiled's coordinates for the first cell, which `--origin` does not change.
-    first: Cell,
-    codes: Vec<Code>,
-    objects_without_area: usize,
+    figures: Figures<'a>,
+    extent: Extent,
+    canvas: Canvas,
+    /// For each layer, whether it gave any terrain.
+    is_used: Vec<bool>,
+    omissions: Omissions,
 }
 
-impl<'a> Canvas<'a> {
-    fn new(map: &'a Map, args: &'a MapArgs) -> Result<Self> {
-        let (first, width, height) = extent(map);
-        let mut options = args.options();
-        options.origin.get_or_insert(first);
-        let builder = options.builder(width, height)?;
-        Ok(Self { map, args, builder, first, codes: vec![FLOOR; (width * height) as usize], objects_without_area: 0 })
-    }
+/// A figure's cells, and whether it has any inside.
+struct Traced {
+    footprint: Footprint,
+    has_area: bool,
+    is_text: bool,
+    is_too_thin: bool,
+}
 
-    /// Paints what has the property or, without one, everything as a wall. Returns the layers that had any.
-    fn paint(&mut self, layers: impl Iterator<Item = usize>, property: Option<&str>) -> Result<Vec<usize>> {
-        let mut painted = Vec::new();
-        for index in layers {
-            let layer = &self.map.layers[index];
-            let has_any = match &layer.content {
-                Content::Tiles(chunks) => self.paint_tiles(chunks, property),
-                Content::Objects(objects) => self.paint_objects(objects, layer, property),
-            };
-            if has_any.with_context(|| format!("layer {:?}", layer.place.path()))? {
-                painted.push(index);
-            }
+impl Painter<'_> {
+    /// Paints what has the property or, without one, everything as a wall. Says whether there was any.
+    fn paint(&mut self, layers: &[usize], property: Option<&str>) -> Result<bool> {
+        for &index in layers {
+            let layer = &self.project.map.layers[index];
+            let has_tiles = self.paint_tiles(layer, property).with_context(|| layer.label())?;
+            self.is_used[index] |= self.paint_objects(layer, property).with_context(|| layer.label())? || has_tiles;
         }
-        Ok(painted)
+        Ok(layers.iter().any(|&index| self.is_used[index]))
     }
 
-    fn paint_tiles(&mut self, chunks: &[Chunk], property: Option<&str>) -> Result<bool> {
-        let layout = *self.builder.layout();
-        let mut known = HashMap::new();
-        let mut last = (0, None);
-        for chunk in chunks {
-            for (row, z) in chunk.decode()?.chunks(chunk.width as usize).zip(i64::from(chunk.y)..) {
-                for (id, x) in
-                    row.iter().map(|&id| without_flips(id)).zip(i64::from(chunk.x)..).filter(|&(id, _)| id != 0)
-                {
+    fn paint_tiles(&mut self, layer: &Layer, property: Option<&str>) -> Result<bool> {
+        let (project, window) = (self.project, self.extent.window());
+        let meaning = |painter: &mut Self, id| match (property, project.tile(id)) {
+            (Some(name), tile) => {
+                let tile = tile?;
+                Ok(painter.code(name, tile.property(name), tile.class())?.map(|code| (code, false)))
+            }
+            // A wall needs no tileset. An isometric tile is taller than its cell as a rule.
+            (None, tile) => {
+                let (map, has_shapes) =
+                    (&project.map, tile.as_ref().is_ok_and(|tile| shapes_of(tile).next().is_some()));
+                let (width, height) = tile.map(|tile| drawn_size(&tile, map)).unwrap_or_default();
+                let is_large = map.orientation == "orthogonal"
+                    && (width >= 1.5 * map.tile_size.0 || height >= 1.5 * map.tile_size.1);
+                Ok(Some((WALL, is_large && !(has_shapes && painter.args.tile_shapes))))
+            }
+        };
+        self.for_each_tile(layer, meaning, |painter, &(code, is_large), x, z| {
+            painter.omissions.large_tiles += usize::from(is_large);
+            match window.span(z, x..x.saturating_add(1)) {
+                Some(span) => painter.canvas.paint(span, code),
+                None => painter.omissions.off_the_map += 1,
+            }
+            Ok(())
+        })
+    }
+
+    /// Works out once what each of the layer's tiles means, and acts on those that mean something, in each of their
+    /// cells. Says whether any does.
+    fn for_each_tile<T>(
+        &mut self,
+        layer: &Layer,
+        meaning: impl Fn(&mut Self, u32) -> Result<Option<T>>,
+        act: impl Fn(&mut Self, &T, i32, i32) -> Result<()>,
+    ) -> Result<bool> {
+        let (first, shift) = (self.extent.first, layer.place.shift);
+        let from_first = |tiled: i64, first: i64| (tiled - first).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+        let (mut indexes, mut meanings) = (HashMap::from([(0, 0)]), vec![None]);
+        let mut last = (0, 0);
+        for chunk in layer.chunks() {
+            let (left, top) = (i64::from(chunk.x) + i64::from(shift.0), i64::from(chunk.y) + i64::from(shift.1));
+            for (row, z) in chunk.decode()?.chunks(chunk.width as usize).zip(top..) {
+                for (&id, x) in row.iter().zip(left..).filter(|&(&id, _)| without_flips(id) != 0) {
                     if last.0 != id {
-                        let code = match known.get(&id) {
-                            Some(&code) => code,
-                            None => self.tile_code(id, property).with_context(|| format!("the tile at {x},{z}"))?,
-                        };
-                        known.insert(id, code);
-                        last = (id, code);
+                        last = (id, *indexes.entry(id).or_insert(meanings.len()));
+                        if last.1 == meanings.len() {
+                            meanings.push(meaning(self, id).with_context(|| format!("the tile at {x},{z}"))?);
+                        }
                     }
-                    let pos = layout
-                        .locate(Cell::new(x - self.first.x + layout.origin.x, z - self.first.z + layout.origin.z));
-                    if let (Some(pos), Some(code)) = (pos, last.1) {
-                        self.set(pos, code);
+                    if let Some(meaning) = &meanings[last.1] {
+                        act(self, meaning, from_first(x, first.x), from_first(z, first.z))?;
                     }
                 }
             }
         }
-        Ok(known.values().any(Option::is_some))
+        Ok(meanings.iter().any(Option::is_some))
     }
 
-    fn paint_objects(&mut self, objects: &[Object], layer: &Layer, property: Option<&str>) -> Result<bool> {
-        ensure!(self.map.tile_size.0 > 0.0 && self.map.tile_size.1 > 0.0, "the map's tiles have no size");
-        let mut layout = *self.builder.layout();
-        layout.origin = self.first;
+    fn paint_objects(&mut self, layer: &Layer, property: Option<&str>) -> Result<bool> {
         let mut has_any = false;
-        for object in objects {
-            let (x, y) = object.position;
-            let code = self.object_code(object, property).with_context(|| format!("the object at pixel {x},{y}"))?;
-            let Some(code) = code else { continue };
-            has_any = true;
-            self.objects_without_area += usize::from(matches!(object.shape, Shape::NoArea));
-            for pos in Footprint::new(object, layer.place.offset, self.map)?.cells(&layout) {
-                self.set(pos, code);
+        for object in layer.objects() {
+            let instance = self.project.instance(object).with_context(|| object.label())?;
+            let code =
+                property.map_or(Ok(Some(WALL)), |name| self.code(name, instance.property(name), instance.class()));
+            if let Some(code) = code.with_context(|| object.label())? {
+                has_any = true;
+                for traced in self.trace_object(&instance, layer)? {
+                    self.paint_figure(&traced, (0, 0), code, 0)?;
+                }
             }
         }
         Ok(has_any)
     }
 
-    fn tile_code(&mut self, id: u32, property: Option<&str>) -> Result<Option<Code>> {
-        let Some(name) = property else { return Ok(Some(WALL)) };
-        self.code(name, self.map.tilesets.tile(id)?.property(name)?)
-    }
-
-    fn object_code(&mut self, object: &Object, property: Option<&str>) -> Result<Option<Code>> {
-        let Some(name) = property else { return Ok(Some(WALL)) };
-        match (object.properties.get(name), &object.tile) {
-            (Some(value), _) => self.code(name, Some(value)),
-            (None, Some(tile)) => self.code(name, tile.property(name)?),
-            (None, None) => Ok(None),
+    /// Makes walls of the shapes that tiles have from the collision editor, or only counts those that would add one.
+    fn visit_tile_shapes(&mut self, wall_layers: &[usize]) -> Result<()> {
+        let project = self.project;
+        let mut tilesets = project.map.tilesets.values().filter_map(|source| project.tileset(source).ok());
+        let has_shapes = tilesets.any(|tileset| tileset.tiles.values().any(|tile| !tile.shapes.is_empty()));
+        let mut has_any = false;
+        for (index, layer) in project.map.layers.iter().enumerate() {
+            if self.args.tile_shapes || has_shapes || layer.chunks().is_empty() {
+                match self.visit_tile_shapes_on(layer, wall_layers.binary_search(&index).is_ok()) {
+                    Ok(has_some) => has_any |= has_some,
+                    Err(error) if self.args.tile_shapes => return Err(error.context(layer.label())),
+                    // The map does not need this layer.
+                    Err(_) => {}
+                }
+            }
         }
+        let needs_some = self.args.tile_shapes && wall_layers.is_empty() && self.args.property.is_none();
+        ensure!(has_any || !needs_some, "no tile on the map has a shape from Tiled's collision editor");
+        Ok(())
     }
 
-    fn code(&mut self, name: &str, value: Option<&str>) -> Result<Option<Code>> {
-        let Some(value) = value.filter(|value| !value.is_empty()) else { return Ok(None) };
+    fn visit_tile_shapes_on(&mut self, layer: &Layer, is_wall_layer: bool) -> Result<bool> {
+        let (width, height) = (self.extent.width as i32, self.extent.height as i32);
+        let around = Window { columns: -width..width, rows: -height..height };
+        let stamp = |painter: &mut Self, id| {
+            let stamp = painter.trace(&painter.figures.of_tile(&painter.project.tile(id)?)?, &around)?;
+            Ok((!stamp.is_empty()).then_some(stamp))
+        };
+        let mut has_any = self.for_each_tile(layer, stamp, |painter, stamp, x, z| painter.visit(stamp, (x, z)))?;
+        // The tile objects on a layer of walls are their shapes already.
+        for object in layer.objects().iter().filter(|_| !is_wall_layer) {
+            let instance = match self.project.instance(object) {
+                Err(_) if !self.args.tile_shapes => continue,
+                instance => instance.with_context(|| object.label())?,
+            };
+            if instance.tile.as_ref().is_some_and(|tile| shapes_of(tile).next().is_some()) {
+                has_any = true;
+                self.visit(&self.trace_object(&instance, layer)?, (0, 0))?;
+            }
+        }
+        Ok(has_any)
+    }
+
+    fn visit(&mut self, shapes: &[Traced], at: (i32, i32)) -> Result<()> {
+        if self.args.tile_shapes {
+            let allowance = STEPS_A_TILE / shapes.len();
+            return shapes.iter().try_for_each(|traced| self.paint_figure(traced, at, WALL, allowance));
+        }
+        let spans = || shapes.iter().flat_map(|traced| &traced.footprint.touched);
+        self.figures.budget.spend((shapes.len() + steps(spans())).saturating_sub(STEPS_A_TILE))?;
+        let mut on_the_map = moved(spans(), at, self.extent.window()).peekable();
+        let is_open = on_the_map.peek().is_some() && !on_the_map.any(|span| self.canvas.blocks_any(span));
+        self.omissions.tiles_with_shapes += usize::from(is_open);
+        Ok(())
+    }
+
+    fn trace_object(&self, instance: &Instance, layer: &Layer) -> Result<Vec<Traced>> {
+        self.trace(&self.figures.of_object(instance, &layer.place, self.extent.corner())?, &self.extent.window())
+    }
+
+    fn trace(&self, figures: &[Figure], window: &Window) -> Result<Vec<Traced>> {
+        let trace = |figure: &Figure| {
+            let footprint = window.trace(figure, &self.figures.budget)?;
+            let has_area = figure.iter().any(|part| !matches!(part, Part::Line(_)));
+            Ok(Traced { is_too_thin: footprint.is_too_thin(), footprint, has_area, is_text: figure.is_empty() })
+        };
+        figures.iter().map(trace).collect()
+    }
+
+    fn paint_figure(&mut self, traced: &Traced, at: (i32, i32), code: Code, allowance: usize) -> Result<()> {
+        let Footprint { centres, touched } = &traced.footprint;
+        let by_centres = self.args.placing.cover == Cover::Centres;
+        self.figures.budget.spend((1 + steps(touched.iter())).saturating_sub(allowance))?;
+        for span in moved(if by_centres { centres } else { touched }.iter(), at, self.extent.window()) {
+            self.canvas.paint(span, code);
+        }
+        if traced.is_text || by_centres && !traced.has_area {
+            self.omissions.without_area += 1;
+        } else if moved(touched.iter(), at, self.extent.window()).next().is_none() {
+            self.omissions.off_the_map += 1;
+        } else if by_centres && traced.is_too_thin {
+            self.omissions.thin += 1;
+        }
+        Ok(())
+    }
+
+    fn code(&mut self, name: &str, property: Option<&Property>, class: &str) -> Result<Option<Code>> {
+        let omissions = &mut self.omissions;
+        if property.is_none() && !class.is_empty() && !omissions.classes.contains(class) {
+            omissions.classes.insert(class.to_owned());
+        }
+        omissions.has_compound_value |= matches!(property, Some(Property::Compound));
+        let Some(value) = property.and_then(Property::text).filter(|value| !value.is_empty()) else { return Ok(None) };
         let legend = |key| legend::look_up(&self.args.legend, key);
         let terrain = match (legend(value).or_else(|| legend(legend::DEFAULT)), value) {
             (Some(terrain), _) => terrain,
             (None, "true") => Terrain::Wall,
             (None, "false") => Terrain::FLOOR,
-            (None, _) => match legend::terrain(value) {
-                Ok(terrain) => terrain,
-                Err(error) => {
-                    bail!("its property {name:?}: {error}; say what it is with --legend '{value}=wall' or the like")
+            (None, _) => {
+                if let Some(Property::Index(index)) = property {
+                    omissions.indexes.insert(index.clone());
                 }
-            },
+                legend::terrain(value).map_err(|error| {
+                    let entry = for_shell(&format!("{value}=wall"));
+                    anyhow!("its property {name:?}: {error}; say what it is with --legend {entry} or the like")
+                })?
+            }
         };
-        Ok(Some(self.builder.code(terrain)?))
+        self.canvas.code(terrain).map(Some)
     }
 
-    /// A wall on any layer stays. Otherwise the upper layer wins, as a bridge does over water.
-    fn set(&mut self, pos: Pos, code: Code) {
-        let cell = &mut self.codes[pos.z as usize * self.builder.layout().width as usize + pos.x as usize];
-        if *cell != WALL {
-            *cell = code;
+    /// Notes the layers that look as if they should have given walls, or other walls than they did.
+    fn note_layers(&mut self, wall_layers: &[usize]) {
+        let (map, omissions) = (&self.project.map, &mut self.omissions);
+        for (index, (layer, &is_used)) in map.layers.iter().zip(&self.is_used).enumerate() {
+            let (x, y) = layer.place.offset;
+            let is_displaced = 2.0 * x.abs() >= map.tile_size.0 || 2.0 * y.abs() >= map.tile_size.1;
+            let property = self.args.property.as_ref().and_then(|name| layer.properties.get(name)?.text());
+            let is_empty = layer.chunks().is_empty() && layer.objects().is_empty();
+            let sounds_solid = layers::sounds_solid(layer, self.args);
+            let list = match layer.content {
+                Content::Tiles(_) if is_used && is_displaced && (x, y) != (0.0, 0.0) => &mut omissions.displaced,
+                Content::Image if sounds_solid => &mut omissions.images,
+                _ if wall_layers.binary_search(&index).is_ok() => continue,
+                _ if property.is_some_and(|value| !matches!(value, "" | "false")) => &mut omissions.with_the_property,
+                _ if sounds_solid && !is_used && !is_empty => &mut omissions.named_like_walls,
+                _ => continue,
+            };
+            list.insert(layer.place.path.clone());
         }
-    }
-
-    fn finish(mut self) -> Result<Loaded> {
-        let meter = &mut Meter::default();
-        for row in self.codes.chunks(self.builder.layout().width as usize) {
-            complete(self.builder.push_row(row, meter));
-        }
-        let count = self.objects_without_area;
-        let warning =
-            (count > 0).then(|| format!("points, polylines and texts cover no cell, and the map has {count}"));
-        Ok(Loaded { grid: complete(self.builder.finish(meter))?, warning })
     }
 }
 
-/// The first cell, the width and the height. An infinite map spans the chunks of all its layers.
-fn extent(map: &Map) -> (Cell, u64, u64) {
-    let chunks = map.layers.iter().filter(|_| map.is_infinite).flat_map(|layer| match &layer.content {
-        Content::Tiles(chunks) => chunks.as_slice(),
-        Content::Objects(_) => &[],
-    });
-    let span = |along: fn(&Chunk) -> (i32, u64)| {
-        let start = chunks.clone().map(|chunk| along(chunk).0).min()?;
-        let length =
-            chunks.clone().map(along).map(|(from, length)| length.saturating_add(from.abs_diff(start).into())).max()?;
-        Some((start.into(), length))
-    };
-    let (x, width) = span(|chunk| (chunk.x, chunk.width)).unwrap_or((0, map.width));
-    let (z, height) = span(|chunk| (chunk.y, chunk.height)).unwrap_or((0, map.height));
-    (Cell::new(x, z), width, height)
+fn steps<'a>(spans: impl Iterator<Item = &'a Span>) -> usize {
+    spans.map(|span| 1 + span.len() / CELLS_A_STEP).sum()
+}
+
+/// What is left in the window of spans that are moved by so many cells.
+fn moved<'a>(spans: impl Iterator<Item = &'a Span>, (x, z): (i32, i32), window: Window) -> impl Iterator<Item = Span> {
+    spans.filter_map(move |span| {
+        window.span(span.z.saturating_add(z), span.from.saturating_add(x)..span.to.saturating_add(x))
+    })
 }

@@ -1,7 +1,8 @@
-//! Tiled's JSON files, through serde.
+//! Tiled's JSON files. `folder` is always that of the file, from which its references start.
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
@@ -10,91 +11,65 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::model::{
-    Content, Layer, LazyTileset, Map, Object, Place, Properties, ReadTileset, Shape, Tileset, Tilesets,
+    Content, Layer, Map, Object, Place, Properties, Property, Shape, Template, Tile, Tileset, TilesetSource, Tilesets,
+    member_name,
 };
 use super::tile_data::Chunk;
-use super::tmx;
-use crate::input::file::{folder_of, is_json, read_text};
+use crate::input::loaded::NotAMap;
 
-/// JSON of another kind, such as a tileset, which shares the extension.
-#[derive(Debug, thiserror::Error)]
-#[error("this JSON is not a Tiled map: it has no \"layers\"")]
-pub struct NotAMap;
-
-pub fn map(text: &str, folder: &Path, read: ReadTileset) -> Result<Map> {
+pub fn map(text: &str, folder: &Path) -> Result<Map> {
     let map: JsonMap = serde_json::from_str(text).map_err(|error| match serde_json::from_str(text) {
-        Ok(AnyJson { layers: None }) => anyhow::Error::new(NotAMap),
-        _ => error.into(),
+        Ok(AnyJson { layers: None }) => NotAMap("this JSON is not a Tiled map: it has no \"layers\"").into(),
+        _ => anyhow::Error::new(error),
     })?;
-    let tilesets = convert_tilesets(map.tilesets, folder, read);
-    let mut walk = Walk { folder, read, tilesets: &tilesets, templates: HashMap::new(), layers: Vec::new() };
-    for layer in map.layers {
-        walk.add(layer, &Place::default())?;
-    }
+    let mut layers = Vec::new();
+    add_layers(&mut layers, map.layers, &Place::default(), folder)?;
     Ok(Map {
         orientation: map.orientation.unwrap_or_else(|| "orthogonal".into()),
         width: map.width,
         height: map.height,
         is_infinite: map.infinite,
         tile_size: (map.tilewidth, map.tileheight),
-        layers: walk.layers,
-        tilesets,
+        tilesets: tilesets(map.tilesets, folder)?,
+        layers,
     })
 }
 
-pub fn tileset(text: &str) -> Result<Tileset> {
-    Ok(serde_json::from_str::<JsonTileset>(text)?.into())
+pub fn tileset(text: &str, folder: &Path) -> Result<Tileset> {
+    serde_json::from_str::<JsonTileset>(text)?.convert(folder)
 }
 
-fn template(path: &Path, read: ReadTileset) -> Result<Object> {
-    let text = read_text(path)?;
-    if !is_json(&text) {
-        return tmx::template(path, read);
-    }
-    let JsonTemplate { object, tileset } = serde_json::from_str(&text)?;
-    object.over(Object::default(), &convert_tilesets(tileset, folder_of(path), read))
+pub fn template(text: &str, folder: &Path) -> Result<Template> {
+    let JsonTemplate { object, tileset } = serde_json::from_str(text)?;
+    Ok(Template { object: object.convert(folder)?, tilesets: tilesets(tileset, folder)? })
 }
 
-fn convert_tilesets(tilesets: impl IntoIterator<Item = JsonTileset>, folder: &Path, read: ReadTileset) -> Tilesets {
-    let lazy = |tileset: JsonTileset| match &tileset.source {
-        Some(source) => LazyTileset::external(folder.join(source), read),
-        None => LazyTileset::embedded(tileset.into()),
-    };
-    Tilesets(tilesets.into_iter().map(|tileset| (tileset.firstgid, lazy(tileset))).collect())
-}
-
-struct Walk<'a> {
-    folder: &'a Path,
-    read: ReadTileset,
-    tilesets: &'a Tilesets,
-    templates: HashMap<String, Object>,
-    layers: Vec<Layer>,
-}
-
-impl Walk<'_> {
-    fn add(&mut self, layer: JsonLayer, parent: &Place) -> Result<()> {
-        let place = parent.child(&layer.name, (layer.offsetx, layer.offsety));
+fn add_layers(all: &mut Vec<Layer>, layers: Vec<JsonLayer>, parent: &Place, folder: &Path) -> Result<()> {
+    for layer in layers {
+        let place = parent.child(&layer.name, (layer.offsetx, layer.offsety), (layer.x, layer.y))?;
         let content = match layer.kind.as_str() {
             "tilelayer" => layer.chunks().map(Content::Tiles),
-            "objectgroup" => {
-                layer.objects.into_iter().map(|object| self.object(object)).collect::<Result<_>>().map(Content::Objects)
-            }
-            _ => return layer.layers.into_iter().try_for_each(|child| self.add(child, &place)),
+            "objectgroup" => objects(layer.objects, folder).map(Content::Objects),
+            "imagelayer" => Ok(Content::Image),
+            _ => Ok(Content::Group),
         };
-        let content = content.with_context(|| format!("layer {:?}", place.path()))?;
-        self.layers.push(Layer { place, content });
-        Ok(())
+        let content = content.with_context(|| format!("layer {:?}", place.path))?;
+        all.push(Layer { place: place.clone(), properties: properties(&layer.properties)?, content });
+        add_layers(all, layer.layers, &place, folder)?;
     }
+    Ok(())
+}
 
-    fn object(&mut self, object: JsonObject) -> Result<Object> {
-        let Some(name) = &object.template else { return object.over(Object::default(), self.tilesets) };
-        if !self.templates.contains_key(name) {
-            let template = template(&self.folder.join(name), self.read).with_context(|| format!("template {name}"))?;
-            self.templates.insert(name.clone(), template);
-        }
-        let template = self.templates[name].clone();
-        object.over(template, self.tilesets)
-    }
+fn objects(objects: Vec<JsonObject>, folder: &Path) -> Result<Vec<Object>> {
+    objects.into_iter().map(|object| object.convert(folder)).collect()
+}
+
+fn tilesets(tilesets: impl IntoIterator<Item = JsonTileset>, folder: &Path) -> Result<Tilesets> {
+    let entry = |tileset: JsonTileset| match &tileset.source {
+        Some(name) => Ok((tileset.firstgid, TilesetSource::File(folder.join(name)))),
+        None => Ok((tileset.firstgid, TilesetSource::Embedded(Rc::new(tileset.convert(folder)?)))),
+    };
+    tilesets.into_iter().map(entry).collect()
 }
 
 #[derive(Deserialize)]
@@ -123,6 +98,8 @@ struct JsonLayer<'a> {
     #[serde(rename = "type")]
     kind: String,
     name: String,
+    x: f64,
+    y: f64,
     offsetx: f64,
     offsety: f64,
     width: u64,
@@ -134,6 +111,7 @@ struct JsonLayer<'a> {
     chunks: Option<Vec<JsonChunk<'a>>>,
     objects: Vec<JsonObject>,
     layers: Vec<JsonLayer<'a>>,
+    properties: Value,
 }
 
 #[derive(Deserialize)]
@@ -148,13 +126,14 @@ struct JsonChunk<'a> {
 
 impl JsonLayer<'_> {
     fn chunks(&self) -> Result<Vec<Chunk>> {
+        let (encoding, compression) = (Rc::from(self.encoding.as_str()), Rc::from(self.compression.as_str()));
         let convert = |&JsonChunk { x, y, width, height, data }: &JsonChunk| {
             // Between its brackets, an array of ids is CSV.
             let (encoding, text) = match data.get().strip_prefix('[').and_then(|array| array.strip_suffix(']')) {
                 Some(ids) => ("csv".into(), ids.to_owned()),
-                None => (self.encoding.clone(), serde_json::from_str(data.get())?),
+                None => (Rc::clone(&encoding), serde_json::from_str(data.get())?),
             };
-            Ok(Chunk { x, y, width, height, encoding, compression: self.compression.clone(), text })
+            Ok(Chunk { x, y, width, height, encoding, compression: Rc::clone(&compression), text })
         };
         match (&self.chunks, self.data) {
             (Some(chunks), _) => chunks.iter().map(convert).collect(),
@@ -166,10 +145,15 @@ impl JsonLayer<'_> {
     }
 }
 
-/// What is `None` comes from the template.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct JsonObject {
+    id: u32,
+    name: String,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    /// What Tiled 1.9 called the type.
+    class: String,
     template: Option<String>,
     gid: Option<u32>,
     x: f64,
@@ -181,34 +165,40 @@ struct JsonObject {
     capsule: bool,
     point: bool,
     polygon: Option<Vec<JsonPoint>>,
-    polyline: Option<IgnoredAny>,
+    polyline: Option<Vec<JsonPoint>>,
     text: Option<IgnoredAny>,
     properties: Value,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct JsonPoint {
     x: f64,
     y: f64,
 }
 
 impl JsonObject {
-    fn over(self, mut template: Object, tilesets: &Tilesets) -> Result<Object> {
-        let shape = match self.polygon {
-            Some(points) => Shape::Polygon(points.iter().map(|point| (point.x, point.y)).collect()),
-            None if self.ellipse => Shape::Ellipse,
-            None if self.capsule => Shape::Capsule,
-            None if self.point || self.polyline.is_some() || self.text.is_some() => Shape::NoArea,
-            None => template.shape,
+    fn convert(self, folder: &Path) -> Result<Object> {
+        let points = |points: Vec<JsonPoint>| points.iter().map(|point| (point.x, point.y)).collect();
+        let shape = match (self.polygon, self.polyline) {
+            (Some(corners), _) => Some(Shape::Polygon(points(corners))),
+            (_, Some(corners)) => Some(Shape::Polyline(points(corners))),
+            _ if self.ellipse => Some(Shape::Ellipse),
+            _ if self.capsule => Some(Shape::Capsule),
+            _ if self.point => Some(Shape::Point),
+            _ => self.text.map(|_| Shape::Text),
         };
-        template.properties.extend(properties(&self.properties));
         Ok(Object {
+            id: self.id,
+            name: self.name,
+            class: self.kind.unwrap_or(self.class),
+            template: self.template.map(|name| folder.join(name)),
+            global_id: self.gid.unwrap_or_default(),
             position: (self.x, self.y),
-            size: (self.width.unwrap_or(template.size.0), self.height.unwrap_or(template.size.1)),
-            rotation: self.rotation.unwrap_or(template.rotation),
+            width: self.width,
+            height: self.height,
+            rotation: self.rotation,
             shape,
-            tile: self.gid.filter(|&id| id != 0).map(|id| tilesets.tile(id)).transpose()?.or(template.tile),
-            properties: template.properties,
+            properties: properties(&self.properties)?,
         })
     }
 }
@@ -226,27 +216,69 @@ struct JsonTileset {
     source: Option<String>,
     tilewidth: f64,
     tileheight: f64,
+    tileoffset: JsonPoint,
     objectalignment: String,
+    tilerendersize: String,
+    fillmode: String,
+    grid: Value,
+    /// A list or, before Tiled 1.2, an object by id.
     tiles: Value,
     /// Where Tiled kept the tiles' properties before 1.2.
     tileproperties: HashMap<u32, Value>,
 }
 
-impl From<JsonTileset> for Tileset {
-    fn from(tileset: JsonTileset) -> Self {
-        let tiles = tileset.tiles.as_array().into_iter().flatten();
-        let tiles = tiles.filter_map(|tile| Some((tile["id"].as_u64()?.try_into().ok()?, &tile["properties"])));
-        let old_tiles = tileset.tileproperties.iter().map(|(&id, values)| (id, values));
-        let tile_properties = tiles.chain(old_tiles).map(|(id, values)| (id, properties(values))).collect();
-        Self { tile_size: (tileset.tilewidth, tileset.tileheight), alignment: tileset.objectalignment, tile_properties }
+impl JsonTileset {
+    fn convert(self, folder: &Path) -> Result<Tileset> {
+        let size = |json: &Value, width, height| json[width].as_f64().zip(json[height].as_f64());
+        let listed = self.tiles.as_array().into_iter().flatten().map(|tile| (tile["id"].to_string(), tile));
+        let keyed = self.tiles.as_object().into_iter().flatten().map(|(id, tile)| (id.clone(), tile));
+        let mut tiles = HashMap::new();
+        for (id, tile) in listed.chain(keyed).filter_map(|(id, tile)| Some((id.parse().ok()?, tile))) {
+            let class = tile["type"].as_str().or(tile["class"].as_str()).unwrap_or_default().to_owned();
+            let size = size(tile, "width", "height").or(size(tile, "imagewidth", "imageheight"));
+            let shapes = objects(Option::deserialize(&tile["objectgroup"]["objects"])?.unwrap_or_default(), folder)?;
+            tiles.insert(id, Tile { class, size, shapes, properties: properties(&tile["properties"])? });
+        }
+        for (&id, values) in &self.tileproperties {
+            tiles.entry(id).or_default().properties = properties(values)?;
+        }
+        Ok(Tileset {
+            tile_size: (self.tilewidth, self.tileheight),
+            offset: (self.tileoffset.x, self.tileoffset.y),
+            alignment: self.objectalignment,
+            render_size: self.tilerendersize,
+            fill_mode: self.fillmode,
+            isometric_grid: size(&self.grid, "width", "height").filter(|_| self.grid["orientation"] == "isometric"),
+            tiles,
+        })
     }
 }
 
 /// A list of names and values or, before Tiled 1.2, an object.
-fn properties(json: &Value) -> Properties {
-    let listed =
-        json.as_array().into_iter().flatten().filter_map(|entry| Some((entry["name"].as_str()?, &entry["value"])));
-    let keyed = json.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value));
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    listed.chain(keyed).map(|(name, value)| (name.to_owned(), text(value))).collect()
+fn properties(json: &Value) -> Result<Properties> {
+    let mut properties = Properties::new();
+    for entry in json.as_array().into_iter().flatten() {
+        let is_enum = entry["type"] == "int" && entry["propertytype"].is_string();
+        add_property(&mut properties, entry["name"].as_str().unwrap_or_default().to_owned(), &entry["value"], is_enum)?;
+    }
+    for (name, value) in json.as_object().into_iter().flatten() {
+        add_property(&mut properties, name.clone(), value, false)?;
+    }
+    Ok(properties)
+}
+
+fn add_property(properties: &mut Properties, name: String, value: &Value, is_enum: bool) -> Result<()> {
+    let named = value.as_object().into_iter().flatten().map(|(member, value)| (member.clone(), value));
+    let items = value.as_array().into_iter().flatten().map(|item| item.get("value").unwrap_or(item));
+    for (member, value) in named.chain(items.enumerate().map(|(index, item)| (index.to_string(), item))) {
+        add_property(properties, member_name(&name, &member)?, value, false)?;
+    }
+    let property = match value {
+        Value::Object(_) | Value::Array(_) => Property::Compound,
+        Value::String(text) => Property::Text(text.clone()),
+        _ if is_enum => Property::Index(value.to_string()),
+        _ => Property::Text(value.to_string()),
+    };
+    properties.insert(name, property);
+    Ok(())
 }

@@ -2,26 +2,38 @@
 
 use anyhow::{Result, bail};
 
-use super::model::Map;
+use super::model::{Content, Layer, Map};
 use crate::input::args::MapArgs;
 
-const DEFAULT_NAME: &str = "collision";
+/// The first of these that a map has.
+const DEFAULT_NAMES: [&str; 2] = ["collision", "collisions"];
 
 /// Whether a layer or group matches, given its path and its own name.
 type Test<'a> = dyn Fn(&str, &str) -> bool + 'a;
 
-/// The layers that `--layer` names or else the default one, which `--property` can do without. Bottom first.
+/// The layers that `--layer` names or else the default one, which other sources of walls can do without. Bottom first.
 pub fn choose(map: &Map, args: &MapArgs) -> Result<Vec<usize>> {
-    let names = if args.layer.is_empty() { &[DEFAULT_NAME.to_owned()] } else { &args.layer[..] };
-    let is_optional = args.layer.is_empty() && args.property.is_some();
     let mut chosen = Vec::new();
-    for name in names {
+    for name in &args.layer {
         let found = find(map, name)?;
-        if found.is_empty() && !is_optional {
-            let layers = list(map.layers.iter().map(|layer| layer.place.path()));
-            bail!("no tile or object layer is named {name:?}; pick one with --layer. The layers are: {layers}");
+        if found.is_empty() && !args.needs_only_one_layer {
+            bail!("no tile or object layer is named {name:?}; pick one with --layer. {}", listing(map));
         }
         chosen.extend(found);
+    }
+    if args.layer.is_empty() {
+        for name in DEFAULT_NAMES {
+            if chosen.is_empty() {
+                chosen = find(map, name)?;
+            }
+        }
+        if chosen.is_empty() && args.property.is_none() && !args.tile_shapes {
+            let advice = "pick one with --layer, or take walls from --property or --tile-shapes";
+            bail!("no tile or object layer is named {}; {advice}. {}", list(DEFAULT_NAMES, " or "), listing(map));
+        }
+    } else if chosen.is_empty() {
+        let names = list(args.layer.iter().map(String::as_str), " or ");
+        bail!("no tile or object layer is named {names}; pick one with --layer. {}", listing(map));
     }
     chosen.sort_unstable();
     chosen.dedup();
@@ -29,29 +41,47 @@ pub fn choose(map: &Map, args: &MapArgs) -> Result<Vec<usize>> {
 }
 
 /// A name is a layer's or a group's, alone or with all its groups before it. The closest match wins.
-fn find(map: &Map, name: &str) -> Result<Vec<usize>> {
+pub fn find(map: &Map, name: &str) -> Result<Vec<usize>> {
     let lowercase = name.to_lowercase();
     let tests: [&Test; 3] = [&|path, _| path == name, &|_, last| last == name, &|path, last| {
         path.to_lowercase() == lowercase || last.to_lowercase() == lowercase
     }];
     for is_match in tests {
-        let matches = map.layers.iter().enumerate().filter_map(|(index, layer)| {
-            let names = &layer.place.names;
-            let mut paths = names.iter().enumerate().map(|(depth, last)| (names[..=depth].join("/"), last));
-            paths.find(|(path, last)| is_match(path, last)).map(|(path, _)| (index, path))
-        });
+        let matches =
+            map.layers.iter().enumerate().filter(|(_, layer)| has_cells(layer)).filter_map(|(index, layer)| {
+                layer.place.lineage().find(|(path, last)| is_match(path, last)).map(|(path, _)| (index, path))
+            });
         let (layers, mut paths): (Vec<_>, Vec<_>) = matches.unzip();
         paths.dedup();
         match paths.len() {
             0 => {}
             1 => return Ok(layers),
-            _ => bail!("several layers are named {name:?}; pick with --layer, once for each: {}", list(paths)),
+            _ => bail!("several layers are named {name:?}; pick with --layer, once for each: {}", list(paths, ", ")),
         }
     }
     Ok(Vec::new())
 }
 
-fn list(paths: impl IntoIterator<Item = String>) -> String {
-    let quoted: Vec<_> = paths.into_iter().map(|path| format!("{path:?}")).collect();
-    if quoted.is_empty() { "none".into() } else { quoted.join(", ") }
+/// Whether its name or a group's suggests walls, as "Collision 2" and "colliders" do, or is one that `--layer` gives.
+pub fn sounds_solid(layer: &Layer, args: &MapArgs) -> bool {
+    if args.layer.is_empty() {
+        let path = layer.place.path.to_lowercase();
+        return path.contains("collision") || path.contains("collide");
+    }
+    let is_given = |name: &str| args.layer.iter().any(|given| given.to_lowercase() == name.to_lowercase());
+    !has_cells(layer) && layer.place.lineage().any(|(path, last)| is_given(path) || is_given(last))
+}
+
+fn has_cells(layer: &Layer) -> bool {
+    matches!(layer.content, Content::Tiles(_) | Content::Objects(_))
+}
+
+fn listing(map: &Map) -> String {
+    let paths = map.layers.iter().filter(|layer| has_cells(layer)).map(|layer| layer.place.path.as_str());
+    format!("The layers are: {}", list(paths, ", "))
+}
+
+fn list<'a>(names: impl IntoIterator<Item = &'a str>, between: &str) -> String {
+    let quoted: Vec<_> = names.into_iter().map(|name| format!("{name:?}")).collect();
+    if quoted.is_empty() { "none".into() } else { quoted.join(between) }
 }

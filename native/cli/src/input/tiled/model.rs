@@ -1,17 +1,16 @@
-//! What collision needs of a Tiled map, whichever format it was saved in.
+//! What a Tiled file says, whichever format it was saved in. The files that it refers to are only named here.
 
-use std::cell::OnceCell;
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
+use super::affine::Point;
 use super::tile_data::Chunk;
 
-/// Values are kept as Tiled writes them in XML: `true`, `2.5`, `wall`.
-pub type Properties = HashMap<String, String>;
-pub type Point = (f64, f64);
+/// A layer's path repeats its groups' names, and a member's its property's, so each needs a bound.
+const MAX_PATH_BYTES: usize = 1024;
 
 pub struct Map {
     pub orientation: String,
@@ -21,122 +20,159 @@ pub struct Map {
     /// In pixels.
     pub tile_size: Point,
     pub tilesets: Tilesets,
-    /// Bottom first, without the groups and the image layers.
+    /// Bottom first, each group before what it holds.
     pub layers: Vec<Layer>,
 }
 
 pub struct Layer {
     pub place: Place,
+    pub properties: Properties,
     pub content: Content,
-}
-
-/// Where a layer is among the groups.
-#[derive(Clone, Default)]
-pub struct Place {
-    /// Those of its groups, then its own.
-    pub names: Vec<String>,
-    /// In pixels, its groups' included.
-    pub offset: Point,
-}
-
-impl Place {
-    pub fn child(&self, name: &str, (x, y): Point) -> Self {
-        let names = self.names.iter().cloned().chain([name.to_owned()]).collect();
-        Self { names, offset: (self.offset.0 + x, self.offset.1 + y) }
-    }
-
-    pub fn path(&self) -> String {
-        self.names.join("/")
-    }
 }
 
 pub enum Content {
     Tiles(Vec<Chunk>),
     Objects(Vec<Object>),
+    Image,
+    Group,
 }
 
+impl Layer {
+    pub fn chunks(&self) -> &[Chunk] {
+        if let Content::Tiles(chunks) = &self.content { chunks } else { &[] }
+    }
+
+    pub fn objects(&self) -> &[Object] {
+        if let Content::Objects(objects) = &self.content { objects } else { &[] }
+    }
+
+    pub fn label(&self) -> String {
+        format!("layer {:?}", self.place.path)
+    }
+}
+
+/// Where a layer is, among the groups and on the map.
 #[derive(Clone, Default)]
+pub struct Place {
+    /// Its groups' names and then its own, with `/` between them.
+    pub path: String,
+    /// Where each of those names ends.
+    ends: Vec<usize>,
+    /// In pixels, its groups' included.
+    pub offset: Point,
+    /// In cells: the layer's `x` and `y`.
+    pub shift: (i32, i32),
+}
+
+impl Place {
+    pub fn child(&self, name: &str, (x, y): Point, shift: Point) -> Result<Self> {
+        let path = if self.ends.is_empty() { name.to_owned() } else { format!("{}/{name}", self.path) };
+        ensure!(path.len() <= MAX_PATH_BYTES, "a layer's name, with its groups', is past {MAX_PATH_BYTES} bytes");
+        let ends = [&self.ends[..], &[path.len()]].concat();
+        let (offset, shift) = ((self.offset.0 + x, self.offset.1 + y), (shift.0 as i32, shift.1 as i32));
+        Ok(Self { path, ends, offset, shift })
+    }
+
+    /// The path and the name of each of its groups, and then its own.
+    pub fn lineage(&self) -> impl Iterator<Item = (&str, &str)> {
+        let starts = [0].into_iter().chain(self.ends.iter().map(|end| end + 1));
+        starts.zip(&self.ends).map(|(start, &end)| (&self.path[..end], &self.path[start..end]))
+    }
+}
+
+/// What is `None` or empty comes from the template, if there is one.
 pub struct Object {
+    pub id: u32,
+    pub name: String,
+    pub class: String,
+    pub template: Option<PathBuf>,
+    /// Of its tile, or 0.
+    pub global_id: u32,
     pub position: Point,
-    pub size: Point,
+    pub width: Option<f64>,
+    pub height: Option<f64>,
     /// Degrees clockwise, about the position.
-    pub rotation: f64,
-    pub shape: Shape,
-    pub tile: Option<Tile>,
+    pub rotation: Option<f64>,
+    pub shape: Option<Shape>,
     pub properties: Properties,
 }
 
-#[derive(Clone, Default)]
+impl Object {
+    pub fn label(&self) -> String {
+        format!("the object at pixel {},{}", self.position.0, self.position.1)
+    }
+}
+
 pub enum Shape {
-    #[default]
     Rectangle,
     Ellipse,
     Capsule,
     Polygon(Vec<Point>),
-    /// A point, a polyline or a text.
-    NoArea,
+    Polyline(Vec<Point>),
+    Point,
+    Text,
 }
 
-#[derive(Clone)]
-pub struct Tile {
-    pub tileset: Rc<LazyTileset>,
-    pub id: u32,
+pub struct Template {
+    pub object: Object,
+    pub tilesets: Tilesets,
 }
 
-impl Tile {
-    pub fn property(&self, name: &str) -> Result<Option<&str>> {
-        let properties = self.tileset.get()?.tile_properties.get(&self.id);
-        Ok(properties.and_then(|properties| properties.get(name)).map(String::as_str))
-    }
-}
+/// By the global id of each one's first tile.
+pub type Tilesets = BTreeMap<u32, TilesetSource>;
 
-/// Each with the global id of its first tile.
-pub struct Tilesets(pub Vec<(u32, Rc<LazyTileset>)>);
-
-impl Tilesets {
-    pub fn tile(&self, global_id: u32) -> Result<Tile> {
-        let global_id = without_flips(global_id);
-        let owner = self.0.iter().filter(|(first, _)| *first <= global_id).max_by_key(|(first, _)| *first);
-        let (first, tileset) = owner.with_context(|| format!("tile {global_id} is in no tileset"))?;
-        Ok(Tile { tileset: Rc::clone(tileset), id: global_id - first })
-    }
-}
-
-/// A global id's top four bits say how the tile is flipped and turned.
-pub fn without_flips(global_id: u32) -> u32 {
-    global_id & 0x0fff_ffff
+pub enum TilesetSource {
+    Embedded(Rc<Tileset>),
+    File(PathBuf),
 }
 
 pub struct Tileset {
     pub tile_size: Point,
+    /// In pixels of a tile's picture.
+    pub offset: Point,
     /// Tiled's name for the point of a tile object that its position gives, such as `bottomleft`.
     pub alignment: String,
-    pub tile_properties: HashMap<u32, Properties>,
+    /// How large a tile is drawn on a tile layer: `grid`, or else as its picture.
+    pub render_size: String,
+    /// How a picture is fitted to another size: `preserve-aspect-fit`, or else stretched.
+    pub fill_mode: String,
+    /// The size of a cell, if the tiles' shapes are drawn on an isometric grid.
+    pub isometric_grid: Option<Point>,
+    /// Only those that have something of their own.
+    pub tiles: HashMap<u32, Tile>,
 }
 
-pub type ReadTileset = fn(&Path) -> Result<Tileset>;
-
-/// Its file is read only when a tile's property or an object's alignment is needed.
-pub struct LazyTileset {
-    file: Option<(PathBuf, ReadTileset)>,
-    tileset: OnceCell<Tileset>,
+#[derive(Default)]
+pub struct Tile {
+    pub class: String,
+    /// Of its own picture, in a collection of images.
+    pub size: Option<Point>,
+    /// From the collision editor.
+    pub shapes: Vec<Object>,
+    pub properties: Properties,
 }
 
-impl LazyTileset {
-    pub fn embedded(tileset: Tileset) -> Rc<Self> {
-        Rc::new(Self { file: None, tileset: tileset.into() })
-    }
+pub type Properties = BTreeMap<String, Property>;
 
-    pub fn external(path: PathBuf, read: ReadTileset) -> Rc<Self> {
-        Rc::new(Self { file: Some((path, read)), tileset: OnceCell::new() })
-    }
+/// Values are kept as Tiled writes them in XML: `true`, `2.5`, `wall`.
+pub enum Property {
+    Text(String),
+    /// An enum's value, saved as its number.
+    Index(String),
+    /// A class or a list. Each member is a property too, under its [`member_name`].
+    Compound,
+}
 
-    pub fn get(&self) -> Result<&Tileset> {
-        if let Some(tileset) = self.tileset.get() {
-            return Ok(tileset);
+impl Property {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) | Self::Index(text) => Some(text),
+            Self::Compound => None,
         }
-        let (path, read) = self.file.as_ref().context("the tileset has no file")?;
-        let tileset = read(path).with_context(|| format!("tileset {}", path.display()))?;
-        Ok(self.tileset.get_or_init(|| tileset))
     }
+}
+
+pub fn member_name(property: &str, member: &str) -> Result<String> {
+    ensure!(property.len() + member.len() < MAX_PATH_BYTES, "a property's name is past {MAX_PATH_BYTES} bytes");
+    Ok(format!("{property}.{member}"))
 }

@@ -1,6 +1,7 @@
 //! A layer's tile ids, which stay encoded until the layer is used.
 
 use std::io::Read;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -10,14 +11,14 @@ use lib_path_core::space::Cell;
 use ruzstd::decoding::StreamingDecoder;
 
 /// A rectangle of tiles: a whole layer, or a part of one on an infinite map.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Chunk {
     pub x: i32,
     pub y: i32,
     pub width: u64,
     pub height: u64,
-    pub encoding: String,
-    pub compression: String,
+    pub encoding: Rc<str>,
+    pub compression: Rc<str>,
     pub text: String,
 }
 
@@ -26,7 +27,7 @@ impl Chunk {
     pub fn decode(&self) -> Result<Vec<u32>> {
         GridBuilder::check(self.width, self.height, Cell::default())?;
         let count = (self.width * self.height) as usize;
-        let ids = match self.encoding.as_str() {
+        let ids = match &*self.encoding {
             "" | "csv" => from_csv(&self.text, count + 1)?,
             "base64" => from_base64(&self.text, &self.compression, count + 1)?,
             other => bail!("the encoding {other:?} is not one of Tiled's"),
@@ -61,4 +62,14 @@ fn from_base64(text: &str, compression: &str, limit: usize) -> Result<Vec<u32>> 
     let (ids, rest) = bytes.as_chunks();
     ensure!(rest.is_empty(), "its data ends in the middle of a tile");
     Ok(ids.iter().copied().map(u32::from_le_bytes).collect())
+}
+
+/// A global id's top four bits say how the tile is flipped and turned.
+pub fn without_flips(global_id: u32) -> u32 {
+    global_id & 0x0fff_ffff
+}
+
+/// Whether the tile is flipped left to right, top to bottom and, before those, over its diagonal.
+pub fn flips(global_id: u32) -> [bool; 3] {
+    [31, 30, 29].map(|bit| global_id >> bit & 1 == 1)
 }

@@ -1,177 +1,189 @@
-//! Tiled's XML files, through the `tiled` crate.
+//! Tiled's XML files. `folder` is always that of the file, from which its references start.
 
-use std::io::{self, Cursor};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
-use std::vec;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use tiled::{DefaultResourceCache, LayerType, Loader, ObjectShape, PropertyValue, ResourceReader, TilesetLocation};
+use anyhow::{Context, Result, ensure};
 
+use super::affine::Point;
 use super::model::{
-    Content, Layer, LazyTileset, Map, Object, Place, Point, Properties, ReadTileset, Shape, Tile, Tileset, Tilesets,
+    Content, Layer, Map, Object, Place, Properties, Property, Shape, Template, Tile, Tileset, TilesetSource, Tilesets,
+    member_name,
 };
-use super::screen::{EXTERNAL, Screened, screen};
 use super::tile_data::Chunk;
-use crate::input::file::{folder_of, is_json, read_text};
+use super::xml::{self, Element};
 
-pub fn map(text: &str, path: &Path, read: ReadTileset) -> Result<Map> {
-    let Screened { xml, chunks, first_ids } = screen(text)?;
-    let map = loader(xml).load_tmx_map(path).map_err(|error| anyhow!("{error}"))?;
-    let tilesets =
-        Tilesets(first_ids.into_iter().zip(map.tilesets().iter().map(|tileset| lazy(tileset, read))).collect());
-    let mut walk = Walk {
-        read,
-        tilesets: &tilesets,
-        template_tilesets: Vec::new(),
-        chunks: chunks.into_iter(),
+pub fn map(text: &str, folder: &Path) -> Result<Map> {
+    let root = root(text, "map")?;
+    let mut map = Map {
+        orientation: root.get("orientation").unwrap_or("orthogonal").to_owned(),
+        width: root.required("width")?,
+        height: root.required("height")?,
+        is_infinite: root.get("infinite") == Some("1"),
+        tile_size: root.pair("tilewidth", "tileheight")?,
+        tilesets: tilesets(&root, folder)?,
         layers: Vec::new(),
     };
-    for layer in map.layers() {
-        walk.add(layer, &Place::default());
+    add_layers(&mut map, root.children, &Place::default(), folder)?;
+    Ok(map)
+}
+
+pub fn tileset(text: &str, folder: &Path) -> Result<Tileset> {
+    embedded_tileset(&root(text, "tileset")?, folder)
+}
+
+pub fn template(text: &str, folder: &Path) -> Result<Template> {
+    let root = root(text, "template")?;
+    let object = objects(&root, folder)?.pop().context("it has no object")?;
+    Ok(Template { object, tilesets: tilesets(&root, folder)? })
+}
+
+fn root(text: &str, name: &str) -> Result<Element> {
+    let root = Element::parse(text)?;
+    let is_tiled = matches!(root.name.as_str(), "map" | "tileset" | "template");
+    ensure!(is_tiled, "<{}> does not begin a Tiled file", root.name);
+    ensure!(root.name == name, "this is a Tiled {}, and not a {name}", root.name);
+    Ok(root)
+}
+
+fn add_layers(map: &mut Map, elements: Vec<Element>, parent: &Place, folder: &Path) -> Result<()> {
+    for mut element in elements {
+        if !matches!(element.name.as_str(), "layer" | "objectgroup" | "imagelayer" | "group") {
+            continue;
+        }
+        let (name, offset) = (element.string("name"), element.pair("offsetx", "offsety")?);
+        let place = parent.child(&name, offset, element.pair("x", "y")?)?;
+        let content = match element.name.as_str() {
+            "layer" => chunks(&mut element, map.is_infinite).map(Content::Tiles),
+            "objectgroup" => objects(&element, folder).map(Content::Objects),
+            "imagelayer" => Ok(Content::Image),
+            _ => Ok(Content::Group),
+        };
+        let content = content.with_context(|| format!("layer {:?}", place.path))?;
+        map.layers.push(Layer { place: place.clone(), properties: properties(&element)?, content });
+        add_layers(map, element.children, &place, folder)?;
     }
-    Ok(Map {
-        orientation: map.orientation.to_string(),
-        width: map.width.into(),
-        height: map.height.into(),
-        is_infinite: map.infinite(),
-        tile_size: (map.tile_width.into(), map.tile_height.into()),
-        layers: walk.layers,
-        tilesets,
+    Ok(())
+}
+
+fn chunks(layer: &mut Element, is_infinite: bool) -> Result<Vec<Chunk>> {
+    let (width, height) = (layer.required("width")?, layer.required("height")?);
+    let data = layer.children.extract_if(.., |child| child.name == "data").next().unwrap_or_default();
+    let (encoding, compression) = (data.string("encoding").into(), data.string("compression").into());
+    let whole = Chunk { x: 0, y: 0, width, height, encoding, compression, text: String::new() };
+    let has_chunks = data.all("chunk").next().is_some();
+    ensure!(is_infinite || !has_chunks, "a map that is not infinite has a <chunk>");
+    if !has_chunks && (!is_infinite || !data.text.trim().is_empty()) {
+        return Ok(vec![Chunk { text: data.text, ..whole }]);
+    }
+    let chunk = |chunk: Element| {
+        let (x, y) = (chunk.required("x")?, chunk.required("y")?);
+        let (width, height) = (chunk.required("width")?, chunk.required("height")?);
+        Ok(Chunk { x, y, width, height, text: chunk.text, ..whole.clone() })
+    };
+    data.children.into_iter().filter(|child| child.name == "chunk").map(chunk).collect()
+}
+
+fn objects(parent: &Element, folder: &Path) -> Result<Vec<Object>> {
+    let object = |object: &Element| {
+        Ok(Object {
+            id: object.number("id")?.unwrap_or_default(),
+            name: object.string("name"),
+            class: class(object),
+            template: object.get("template").map(|name| folder.join(name)),
+            global_id: object.number("gid")?.unwrap_or_default(),
+            position: object.pair("x", "y")?,
+            width: object.number("width")?,
+            height: object.number("height")?,
+            rotation: object.number("rotation")?,
+            shape: object.children.iter().find_map(|child| shape(child).transpose()).transpose()?,
+            properties: properties(object)?,
+        })
+    };
+    parent.all("object").map(object).collect()
+}
+
+fn shape(element: &Element) -> Result<Option<Shape>> {
+    let point = |text: &str| {
+        let point = text.split_once(',').and_then(|(x, y)| xml::number(x).ok().zip(xml::number(y).ok()));
+        point.with_context(|| format!("<{}> has the point {text:?}, which is not X,Y", element.name))
+    };
+    let points = || element.get("points").unwrap_or_default().split_whitespace().map(point).collect::<Result<_>>();
+    Ok(Some(match element.name.as_str() {
+        "ellipse" => Shape::Ellipse,
+        "capsule" => Shape::Capsule,
+        "polygon" => Shape::Polygon(points()?),
+        "polyline" => Shape::Polyline(points()?),
+        "point" => Shape::Point,
+        "text" => Shape::Text,
+        _ => return Ok(None),
+    }))
+}
+
+/// Only Tiled 1.9 wrote `class`.
+fn class(element: &Element) -> String {
+    element.get("type").or(element.get("class")).unwrap_or_default().to_owned()
+}
+
+fn tilesets(parent: &Element, folder: &Path) -> Result<Tilesets> {
+    let entry = |tileset: &Element| {
+        let source = match tileset.get("source").filter(|name| !name.is_empty()) {
+            Some(name) => TilesetSource::File(folder.join(name)),
+            None => TilesetSource::Embedded(Rc::new(embedded_tileset(tileset, folder)?)),
+        };
+        Ok((tileset.required("firstgid")?, source))
+    };
+    parent.all("tileset").map(entry).collect()
+}
+
+fn embedded_tileset(tileset: &Element, folder: &Path) -> Result<Tileset> {
+    let tile = |tile: &Element| {
+        // A tile's own size is that of the part of its image that it shows.
+        let size = [tile].into_iter().chain(tile.all("image")).find(|element| element.get("width").is_some());
+        let shapes = tile.all("objectgroup").next().map_or(Ok(Vec::new()), |group| objects(group, folder))?;
+        let (class, size, properties) = (class(tile), size.map(size_of).transpose()?, properties(tile)?);
+        Ok((tile.required("id")?, Tile { class, size, shapes, properties }))
+    };
+    let isometric_grid = tileset.all("grid").find(|grid| grid.get("orientation") == Some("isometric"));
+    Ok(Tileset {
+        tile_size: tileset.pair("tilewidth", "tileheight")?,
+        offset: tileset.all("tileoffset").next().map_or(Ok((0.0, 0.0)), |offset| offset.pair("x", "y"))?,
+        alignment: tileset.string("objectalignment"),
+        render_size: tileset.string("tilerendersize"),
+        fill_mode: tileset.string("fillmode"),
+        isometric_grid: isometric_grid.map(size_of).transpose()?,
+        tiles: tileset.all("tile").map(tile).collect::<Result<_>>()?,
     })
 }
 
-pub fn tileset(text: &str, path: &Path) -> Result<Tileset> {
-    let tileset = loader(screen(text)?.xml).load_tsx_tileset(path).map_err(|error| anyhow!("{error}"))?;
-    Ok(convert_tileset(&tileset))
+fn size_of(element: &Element) -> Result<Point> {
+    element.pair("width", "height")
 }
 
-/// The crate reads a template only as part of a map, so this makes one up.
-pub fn template(path: &Path, read: ReadTileset) -> Result<Object> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = quick_xml::escape::escape(&name);
-    let text = format!(
-        r#"<map orientation="orthogonal" width="1" height="1" tilewidth="1" tileheight="1">
-           <objectgroup><object template="{name}"/></objectgroup></map>"#
-    );
-    let object = match map(&text, path, read)?.layers.pop() {
-        Some(Layer { content: Content::Objects(mut objects), .. }) => objects.pop(),
-        _ => None,
+fn properties(owner: &Element) -> Result<Properties> {
+    let mut properties = Properties::new();
+    for (name, property) in members(owner) {
+        add_property(&mut properties, name, property)?;
+    }
+    Ok(properties)
+}
+
+fn members(owner: &Element) -> impl Iterator<Item = (String, &Element)> {
+    let named = owner.all("properties").flat_map(|list| list.all("property")).map(|one| (one.string("name"), one));
+    named.chain(owner.all("item").enumerate().map(|(index, item)| (index.to_string(), item)))
+}
+
+fn add_property(properties: &mut Properties, name: String, element: &Element) -> Result<()> {
+    for (member, element) in members(element) {
+        add_property(properties, member_name(&name, &member)?, element)?;
+    }
+    // A value of several lines is the element's text.
+    let text = element.get("value").unwrap_or(&element.text).to_owned();
+    let property = match element.get("type") {
+        Some("class" | "list") => Property::Compound,
+        Some("int") if element.get("propertytype").is_some() => Property::Index(text),
+        _ => Property::Text(text),
     };
-    object.context("it has no object")
-}
-
-fn loader(xml: Vec<u8>) -> Loader<DefaultResourceCache, Files> {
-    Loader::with_reader(Files { first: Some(xml) })
-}
-
-/// Gives the crate a file that is already screened, and then the templates that it names.
-struct Files {
-    first: Option<Vec<u8>>,
-}
-
-impl ResourceReader for Files {
-    type Resource = Cursor<Vec<u8>>;
-    type Error = io::Error;
-
-    fn read_from(&mut self, path: &Path) -> io::Result<Self::Resource> {
-        let template = || {
-            let text = read_text(path)?;
-            ensure!(!is_json(&text), "a .tmx map can use only .tx templates: save the map as JSON, or detach them");
-            Ok(screen(&text)?.xml)
-        };
-        self.first
-            .take()
-            .map_or_else(template, Ok)
-            .map(Cursor::new)
-            .map_err(|error| io::Error::other(format!("{error:#}")))
-    }
-}
-
-struct Walk<'a> {
-    read: ReadTileset,
-    tilesets: &'a Tilesets,
-    /// By the template that names each, so that one is not read again for each object.
-    template_tilesets: Vec<(PathBuf, Rc<LazyTileset>)>,
-    chunks: vec::IntoIter<Vec<Chunk>>,
-    layers: Vec<Layer>,
-}
-
-impl Walk<'_> {
-    fn add(&mut self, layer: tiled::Layer, parent: &Place) {
-        let place = parent.child(&layer.name, point(layer.offset_x, layer.offset_y));
-        let content = match layer.layer_type() {
-            LayerType::Tiles(_) => Content::Tiles(self.chunks.next().unwrap_or_default()),
-            LayerType::Objects(objects) => {
-                Content::Objects(objects.objects().map(|object| self.object(&object)).collect())
-            }
-            LayerType::Group(group) => return group.layers().for_each(|child| self.add(child, &place)),
-            LayerType::Image(_) => return,
-        };
-        self.layers.push(Layer { place, content });
-    }
-
-    fn object(&mut self, object: &tiled::ObjectData) -> Object {
-        let (shape, size) = match object.shape {
-            ObjectShape::Rect { width, height } => (Shape::Rectangle, point(width, height)),
-            ObjectShape::Ellipse { width, height } => (Shape::Ellipse, point(width, height)),
-            ObjectShape::Capsule { width, height } => (Shape::Capsule, point(width, height)),
-            ObjectShape::Polygon { ref points } => {
-                (Shape::Polygon(points.iter().map(|&(x, y)| point(x, y)).collect()), (0.0, 0.0))
-            }
-            ObjectShape::Polyline { .. } | ObjectShape::Point(..) | ObjectShape::Text { .. } => {
-                (Shape::NoArea, (0.0, 0.0))
-            }
-        };
-        let tile =
-            object.tile_data().map(|tile| Tile { tileset: self.tileset(tile.tileset_location()), id: tile.id() });
-        let (position, rotation) = (point(object.x, object.y), widen(object.rotation));
-        Object { position, size, rotation, shape, tile, properties: properties(&object.properties) }
-    }
-
-    fn tileset(&mut self, location: &TilesetLocation) -> Rc<LazyTileset> {
-        let tileset = match location {
-            TilesetLocation::Map(index) => return Rc::clone(&self.tilesets.0[*index].1),
-            TilesetLocation::Template(tileset) => tileset,
-        };
-        let known = self.template_tilesets.iter().position(|(template, _)| *template == tileset.source);
-        let index = known.unwrap_or_else(|| {
-            self.template_tilesets.push((tileset.source.clone(), lazy(tileset, self.read)));
-            self.template_tilesets.len() - 1
-        });
-        Rc::clone(&self.template_tilesets[index].1)
-    }
-}
-
-fn lazy(tileset: &tiled::Tileset, read: ReadTileset) -> Rc<LazyTileset> {
-    if tileset.user_type == EXTERNAL {
-        LazyTileset::external(folder_of(&tileset.source).join(&tileset.name), read)
-    } else {
-        LazyTileset::embedded(convert_tileset(tileset))
-    }
-}
-
-fn convert_tileset(tileset: &tiled::Tileset) -> Tileset {
-    Tileset {
-        tile_size: (tileset.tile_width.into(), tileset.tile_height.into()),
-        alignment: tileset.object_alignment.to_string(),
-        tile_properties: tileset.tiles().map(|(id, tile)| (id, properties(&tile.properties))).collect(),
-    }
-}
-
-fn properties(properties: &tiled::Properties) -> Properties {
-    let texts = properties.iter().filter_map(|(name, value)| match value {
-        PropertyValue::StringValue(text) => Some((name.clone(), text.clone())),
-        _ => None,
-    });
-    texts.collect()
-}
-
-fn point(x: f32, y: f32) -> Point {
-    (widen(x), widen(y))
-}
-
-/// The number that the file had, so that 0.1 + 15.9 is on the same side of a centre as it is in JSON.
-fn widen(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or(number.into())
+    properties.insert(name, property);
+    Ok(())
 }

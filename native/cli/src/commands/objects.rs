@@ -1,0 +1,87 @@
+//! `lib_path objects`.
+
+use std::fmt::Write as _;
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use lib_path_core::space::Cell;
+use serde_json::json;
+
+use crate::input::{self, Listed, PlacingArgs};
+use crate::terminal::{counted, plain, print_warnings};
+
+#[derive(clap::Args)]
+pub struct Objects {
+    /// Tiled maps
+    #[arg(value_name = "MAP", required = true)]
+    maps: Vec<PathBuf>,
+    /// Print JSON, and not Erlang terms
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    placing: PlacingArgs,
+}
+
+impl Objects {
+    /// Prints nothing unless every map can be read, so that no list is taken for whole that isn't.
+    pub fn run(&self, out: &mut impl Write) -> Result<()> {
+        let mut all = Vec::new();
+        for map in &self.maps {
+            let objects = input::objects(map, &self.placing).with_context(|| map.display().to_string())?;
+            let outside = objects.iter().filter(|object| object.cells.is_empty() && !object.is_text).count();
+            if outside > 0 {
+                let objects = counted(outside, "object");
+                print_warnings(map, &[format!("found no cells for {objects} outside the map: add --span-objects")]);
+            }
+            all.extend(objects.into_iter().map(|object| (map.to_string_lossy(), object)));
+        }
+        let mut out = BufWriter::new(out);
+        if self.json {
+            write!(out, "[")?;
+            for (index, (map, object)) in all.iter().enumerate() {
+                write!(out, "{}{}", if index == 0 { "" } else { ",\n " }, plain(to_json(map, object)))?;
+            }
+            writeln!(out, "]")?;
+        } else {
+            all.iter().try_for_each(|(map, object)| writeln!(out, "{}.", to_term(map, object)))?;
+        }
+        Ok(out.flush()?)
+    }
+}
+
+fn to_json(map: &str, Listed { layer, id, name, class, cells, properties, .. }: &Listed) -> String {
+    let cells = joined(cells.iter().map(|Cell { x, z }| format!("[{x},{z}]")), ",");
+    let [map, layer, name, class] = [map, layer, name, class].map(|text| json!(text));
+    let properties = json!(properties);
+    format!(
+        r#"{{"map":{map},"layer":{layer},"id":{id},"name":{name},"class":{class},"cells":[{cells}],"properties":{properties}}}"#
+    )
+}
+
+fn to_term(map: &str, Listed { layer, id, name, class, cells, properties, .. }: &Listed) -> String {
+    let cells = joined(cells.iter().map(|Cell { x, z }| format!("{{{x},{z}}}")), ",");
+    let [map, layer, name, class] = [map, layer, name, class].map(binary);
+    let properties =
+        joined(properties.iter().map(|(name, value)| format!("{} => {}", binary(name), binary(value))), ", ");
+    format!(
+        "#{{map => {map}, layer => {layer}, id => {id}, name => {name}, class => {class},\n  cells => [{cells}], properties => #{{{properties}}}}}"
+    )
+}
+
+fn joined(items: impl Iterator<Item = String>, between: &str) -> String {
+    items.reduce(|all, item| all + between + &item).unwrap_or_default()
+}
+
+/// A UTF-8 binary, written in printable ASCII so that it reads the same in any encoding.
+fn binary(text: &str) -> String {
+    let mut term = String::from("<<\"");
+    for byte in text.bytes() {
+        match byte {
+            b'"' | b'\\' => term.extend(['\\', byte.into()]),
+            b' '..=b'~' => term.push(byte.into()),
+            _ => _ = write!(term, "\\x{byte:02X}"),
+        }
+    }
+    term + "\">>"
+}

@@ -1,0 +1,148 @@
+//! Masks, Moving AI maps and snapshots, read as the server does, and rows in JSON.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail, ensure};
+use lib_path_core::format::{MapError, Options, Value, read_file_noting};
+use lib_path_core::grid::Grid;
+use lib_path_core::space::Pos;
+use lib_path_core::work::{Meter, complete};
+use serde_json::value::RawValue;
+
+use super::args::MapArgs;
+use super::file;
+use super::loaded::{Loaded, NotAMap};
+use crate::terminal::{for_shell, some_of};
+
+/// How many of a map's values are kept, the least first.
+const MOST_VALUES: usize = 256;
+/// A single row this long is more likely to be a whole map.
+const LONG_ROW: i32 = 32;
+/// What Tiled's CSV export has for a cell without a tile.
+const NO_TILE: Value = Value::Integer(-1);
+
+pub fn read(bytes: &[u8], args: &MapArgs) -> Result<Loaded> {
+    let wrapped = args.width.map(|width| wrap(&file::text(bytes), width.into())).transpose()?.flatten();
+    let (bytes, options) = (wrapped.as_ref().map_or(bytes, String::as_bytes), args.options());
+    let mut values = BTreeSet::new();
+    let grid = complete(read_file_noting(bytes, &options, |value| note(&mut values, value), &mut Meter::default()));
+    checked(grid.map_err(with_advice)?, &values, args)
+}
+
+/// An array of rows, each a string or an array of cells, or else one array of all the cells.
+pub fn read_json(bytes: &[u8], args: &MapArgs) -> Result<Loaded> {
+    let text = file::text(bytes);
+    let items: Vec<&RawValue> = serde_json::from_str(&text)?;
+    let mut rows = if items.iter().all(|item| item.get().starts_with(['[', '"'])) {
+        items.iter().map(|item| json_row(item)).collect::<Result<_>>()?
+    } else {
+        vec![items.into_iter().map(json_cell).collect::<Result<Vec<_>>>()?]
+    };
+    if let ([cells], Some(width)) = (&rows[..], args.width) {
+        check_whole_rows(cells.len(), width.into())?;
+        rows = cells.chunks(width.into()).map(<[_]>::to_vec).collect();
+    }
+    let mut values = BTreeSet::new();
+    let grid = build(&rows, &args.options(), &mut values)?;
+    checked(grid, &values, args)
+}
+
+fn json_row(json: &RawValue) -> Result<Vec<Value>> {
+    match serde_json::from_str::<String>(json.get()) {
+        Ok(characters) => Ok(characters.chars().map(Value::from).collect()),
+        Err(_) => serde_json::from_str::<Vec<_>>(json.get())?.into_iter().map(json_cell).collect(),
+    }
+}
+
+fn json_cell(json: &RawValue) -> Result<Value> {
+    let cell = match serde_json::from_str(json.get())? {
+        serde_json::Value::Bool(flag) => Some(Value::Integer(flag.into())),
+        serde_json::Value::String(text) => text.parse::<char>().ok().map(Value::from),
+        serde_json::Value::Object(_) => bail!(NotAMap("this JSON is not a map: it is a list of objects")),
+        other => other
+            .as_i64()
+            .or(other.as_f64().filter(|float| float.fract() == 0.0).map(|float| float as i64))
+            .map(Value::Integer),
+    };
+    cell.with_context(|| {
+        format!("the JSON has {:.32} for a cell, which is not an integer or one character", json.get())
+    })
+}
+
+fn build(rows: &[Vec<Value>], options: &Options, values: &mut BTreeSet<Value>) -> Result<Grid> {
+    let width = rows.first().map_or(0, Vec::len);
+    let mut builder = options.builder(width as u64, rows.len() as u64)?;
+    let meter = &mut Meter::default();
+    for (row, z) in rows.iter().zip(0..) {
+        ensure!(row.len() == width, "row {} has width {}, but the first has width {width}", z + 1, row.len());
+        let mut codes = Vec::with_capacity(width);
+        for (&value, x) in row.iter().zip(0..) {
+            note(values, value);
+            let cell = Pos::new(x, z).cell(builder.layout().origin);
+            let terrain =
+                options.legend.terrain(value).ok_or_else(|| with_advice(MapError::UnknownValue { value, cell }));
+            codes.push(builder.code(terrain?)?);
+        }
+        complete(builder.push_row(&codes, meter));
+    }
+    Ok(complete(builder.finish(meter))?)
+}
+
+/// Breaks a text's one line of cells into rows. Any other line must be a title.
+fn wrap(text: &str, width: usize) -> Result<Option<String>> {
+    let mut lines: Vec<_> = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let is_title =
+        |line: &&str| line.chars().filter(|character| character.is_alphabetic()).count() > line.chars().count() / 2;
+    let Some(line) = lines.pop().filter(|_| lines.iter().all(is_title) && !text.contains('\0')) else {
+        return Ok(None);
+    };
+    let is_of_numbers = line.trim_start_matches(['"', '-', ',', ';']).starts_with(|first: char| first.is_ascii_digit());
+    let separator = [';', ',', '\t', ' '].into_iter().find(|&separator| is_of_numbers && line.contains(separator));
+    let cells: Vec<_> = match separator {
+        Some(' ') => line.split_whitespace().collect(),
+        Some(separator) => line.split_terminator(separator).collect(),
+        None => line.split_inclusive(|_| true).collect(),
+    };
+    check_whole_rows(cells.len(), width)?;
+    let rows = cells
+        .chunks(width)
+        .map(|row| separator.map_or_else(|| row.concat(), |separator| row.join(&separator.to_string())));
+    Ok(Some(rows.collect::<Vec<_>>().join("\n")))
+}
+
+fn check_whole_rows(cells: usize, width: usize) -> Result<()> {
+    ensure!(cells.is_multiple_of(width), "the map's {cells} cells do not make whole rows of --width {width}");
+    Ok(())
+}
+
+fn note(values: &mut BTreeSet<Value>, value: Value) {
+    if values.insert(value) && values.len() > MOST_VALUES {
+        values.pop_last();
+    }
+}
+
+fn with_advice(error: MapError) -> anyhow::Error {
+    let MapError::UnknownValue { value, .. } = error else { return error.into() };
+    let key = if let Value::Character(character) = value { character.to_string() } else { value.to_string() };
+    anyhow::anyhow!("{error}: say what it is with --legend {} or the like", for_shell(&format!("{key}=wall")))
+}
+
+/// Warns of a map that was read, but is unlikely to be what its file meant.
+fn checked(grid: Grid, values: &BTreeSet<Value>, args: &MapArgs) -> Result<Loaded> {
+    let (width, height, legend) = (grid.layout().width, grid.layout().height, args.options().legend);
+    let fits = args.width.is_none_or(|given| i32::from(given) == width);
+    ensure!(fits, "the map has rows of {width} cells, and --width is for one that is saved as a single line");
+    let mut loaded = Loaded { grid, warnings: Vec::new() };
+    if height == 1 && width >= LONG_ROW && args.width.is_none() && !values.is_empty() {
+        loaded.warnings.push(format!("the map is one row of {width} cells: if it has more rows, give their --width"));
+    }
+    if values.contains(&NO_TILE) && values.len() > 1 && legend.entries.is_empty() && legend.default.is_none() {
+        let advice = "if this is Tiled's CSV export, add --legend -1=floor --legend default=wall";
+        loaded.warnings.push(format!("the map has -1, and only 1 is a wall: {advice}"));
+    } else if values.len() > 1 {
+        let values = some_of(values.iter().map(Value::to_string));
+        loaded =
+            loaded.with_contrast(&format!("say what its values mean with --legend KEY=TERRAIN; they are {values}"));
+    }
+    Ok(loaded)
+}

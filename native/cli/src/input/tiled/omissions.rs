@@ -1,0 +1,101 @@
+//! What a designer may have meant as an obstacle and did not become one, and how to take it in.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::model::member_name;
+use crate::terminal::{counted, for_shell, some_of};
+
+#[derive(Default)]
+pub struct Omissions {
+    pub thin: usize,
+    pub without_area: usize,
+    pub off_the_map: usize,
+    pub tiles_with_shapes: usize,
+    pub large_tiles: usize,
+    /// Those of tiles and objects that lack the property.
+    pub classes: BTreeSet<String>,
+    /// The property's values that are an enum's numbers.
+    pub indexes: BTreeSet<String>,
+    pub has_compound_value: bool,
+    /// Paths of layers, for each of four reasons.
+    pub named_like_walls: BTreeSet<String>,
+    pub with_the_property: BTreeSet<String>,
+    pub images: BTreeSet<String>,
+    pub displaced: BTreeSet<String>,
+}
+
+impl Omissions {
+    pub fn warnings(&self, map: &Path, property: &str) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let mut count = |count, noun, text: &dyn Fn(String) -> String| {
+            warnings.extend((count > 0).then(|| text(counted(count, noun))));
+        };
+        count(self.thin, "shape", &|shapes| {
+            format!("lost all or part of {shapes}, too thin to cover the cells' centres: add --cover touched")
+        });
+        count(self.without_area, "such object", &|objects| {
+            format!(
+                "points, polylines and texts cover no cell, and the map has {objects}: --cover touched takes in all but texts"
+            )
+        });
+        count(self.off_the_map, "obstacle", &|obstacles| {
+            format!("left out {obstacles} outside the map: add --span-objects to make it larger")
+        });
+        count(self.tiles_with_shapes, "tile", &|tiles| {
+            format!("left out the collision shapes of {tiles} on open ground: add --tile-shapes")
+        });
+        count(self.large_tiles, "tile", &|tiles| {
+            format!(
+                "took only one cell for each of {tiles} drawn larger than that: give them collision shapes in Tiled, and add --tile-shapes"
+            )
+        });
+
+        let mut name = |names: &BTreeSet<String>, text: &dyn Fn(String, &str) -> String| {
+            warnings
+                .extend(names.first().map(|first| text(some_of(names.iter().map(|name| format!("{name:?}"))), first)));
+        };
+        name(&self.classes, &|classes, _| {
+            let (export, map) = (
+                "tiled --embed-tilesets --resolve-types-and-properties --export-map",
+                for_shell(&map.to_string_lossy()),
+            );
+            format!(
+                "a class's defaults are not in the map, so {property:?} is unknown for some of {classes}: if they have it, have Tiled write it out, with `{export} {map} resolved.tmx`"
+            )
+        });
+        name(&self.indexes, &|indexes, first| {
+            let entry = for_shell(&format!("{first}=wall"));
+            format!(
+                "{property:?} is an enum saved as numbers, and {indexes} became costs: say what each is with --legend {entry} or the like"
+            )
+        });
+        name(&self.named_like_walls, &|layers, first| {
+            format!(
+                "took no walls from {layers}: give --layer for each layer that has walls, as in --layer {}",
+                for_shell(first)
+            )
+        });
+        name(&self.with_the_property, &|layers, first| {
+            format!(
+                "{property:?} is read from tiles and objects, and not from the layers {layers}: give --layer for each layer that is all walls, as in --layer {}",
+                for_shell(first)
+            )
+        });
+        name(&self.images, &|layers, _| {
+            format!("took no walls from the image layers {layers}: convert the PNG itself")
+        });
+        name(&self.displaced, &|layers, _| {
+            format!(
+                "a tile stays in its cell, though Tiled draws {layers} half a cell or more away: move the tiles, and not the layer"
+            )
+        });
+        if self.has_compound_value {
+            let member = for_shell(&member_name(property, "MEMBER").unwrap_or_default());
+            warnings.push(format!(
+                "passed over values of {property:?} that are a class or a list: read a member with --property {member}"
+            ));
+        }
+        warnings
+    }
+}

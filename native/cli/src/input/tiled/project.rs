@@ -1,0 +1,144 @@
+//! A map with the tilesets and templates that it refers to. Each file is read once, when it is first needed.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::model::{Map, Object, Properties, Property, Template, Tile, Tileset, TilesetSource, Tilesets};
+use super::tile_data::without_flips;
+use super::{json, tmx};
+use crate::input::file;
+
+pub struct Project {
+    pub map: Map,
+    tilesets: Files<Tileset>,
+    templates: Files<Template>,
+}
+
+impl Project {
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let map = parse(path, bytes, [json::map, tmx::map])?;
+        let orientation = map.orientation.as_str();
+        ensure!(
+            matches!(orientation, "orthogonal" | "isometric"),
+            "the map is {orientation}, and only orthogonal and isometric maps have a square grid"
+        );
+        let tilesets = Files { noun: "tileset", readers: [json::tileset, tmx::tileset], known: RefCell::default() };
+        let templates = Files { noun: "template", readers: [json::template, tmx::template], known: RefCell::default() };
+        Ok(Self { map, tilesets, templates })
+    }
+
+    pub fn tileset(&self, source: &TilesetSource) -> Result<Rc<Tileset>> {
+        match source {
+            TilesetSource::Embedded(tileset) => Ok(Rc::clone(tileset)),
+            TilesetSource::File(path) => self.tilesets.get(path),
+        }
+    }
+
+    /// A tile of the map's own tilesets.
+    pub fn tile(&self, global_id: u32) -> Result<PlacedTile> {
+        self.tile_in(&self.map.tilesets, global_id)
+    }
+
+    fn tile_in(&self, tilesets: &Tilesets, global_id: u32) -> Result<PlacedTile> {
+        let id = without_flips(global_id);
+        let (first, source) =
+            tilesets.range(..=id).next_back().with_context(|| format!("tile {id} is in no tileset"))?;
+        Ok(PlacedTile { tileset: self.tileset(source)?, id: id - first, global_id })
+    }
+
+    pub fn instance<'a>(&self, object: &'a Object) -> Result<Instance<'a>> {
+        let template = object.template.as_deref().map(|path| self.templates.get(path)).transpose()?;
+        let tile = match &template {
+            _ if object.global_id != 0 => Some(self.tile(object.global_id)?),
+            Some(from) if from.object.global_id != 0 => Some(self.tile_in(&from.tilesets, from.object.global_id)?),
+            _ => None,
+        };
+        Ok(Instance { object, template, tile })
+    }
+}
+
+/// For JSON and for XML, given the text and its folder.
+type Readers<T> = [fn(&str, &Path) -> Result<T>; 2];
+
+fn parse<T>(path: &Path, bytes: &[u8], [json, xml]: Readers<T>) -> Result<T> {
+    let text = file::text(bytes);
+    let read = if text.trim_start().starts_with('{') { json } else { xml };
+    read(&text, path.parent().unwrap_or(path))
+}
+
+struct Files<T> {
+    noun: &'static str,
+    readers: Readers<T>,
+    known: RefCell<HashMap<PathBuf, Result<Rc<T>>>>,
+}
+
+impl<T> Files<T> {
+    fn get(&self, path: &Path) -> Result<Rc<T>> {
+        let mut known = self.known.borrow_mut();
+        let entry = known.entry(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
+        match entry.or_insert_with(|| parse(path, &file::read(path)?, self.readers).map(Rc::new)) {
+            Ok(contents) => Ok(Rc::clone(contents)),
+            Err(error) => Err(anyhow!("{} {}: {error:#}", self.noun, path.display())),
+        }
+    }
+}
+
+pub struct PlacedTile {
+    pub tileset: Rc<Tileset>,
+    id: u32,
+    /// With its flips.
+    pub global_id: u32,
+}
+
+impl PlacedTile {
+    pub fn own(&self) -> Option<&Tile> {
+        self.tileset.tiles.get(&self.id)
+    }
+
+    pub fn class(&self) -> &str {
+        self.own().map_or("", |tile| &tile.class)
+    }
+
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        self.own()?.properties.get(name)
+    }
+}
+
+/// An object over its template, over its tile.
+pub struct Instance<'a> {
+    pub object: &'a Object,
+    template: Option<Rc<Template>>,
+    pub tile: Option<PlacedTile>,
+}
+
+impl Instance<'_> {
+    /// The object's own, or else its template's.
+    pub fn inherited<'a, T>(&'a self, field: impl Fn(&'a Object) -> Option<T>) -> Option<T> {
+        field(self.object).or_else(|| field(&self.template.as_ref()?.object))
+    }
+
+    pub fn name(&self) -> &str {
+        self.inherited(|object| Some(object.name.as_str()).filter(|name| !name.is_empty())).unwrap_or_default()
+    }
+
+    pub fn class(&self) -> &str {
+        let class = self.inherited(|object| Some(object.class.as_str()).filter(|class| !class.is_empty()));
+        class.or_else(|| Some(self.tile.as_ref()?.class())).unwrap_or_default()
+    }
+
+    /// Each of these overrides those before it.
+    pub fn properties(&self) -> impl Iterator<Item = &Properties> {
+        let tile = self.tile.as_ref().and_then(PlacedTile::own).map(|tile| &tile.properties);
+        let template = self.template.as_ref().map(|template| &template.object.properties);
+        tile.into_iter().chain(template).chain([&self.object.properties])
+    }
+
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        self.properties().filter_map(|properties| properties.get(name)).last()
+    }
+}
