@@ -6,19 +6,44 @@
 
 -export([astar_search/5, load_map/2, load_map/3, unload_map/1, maps/0, grid/1, stats/0, format_error/1]).
 
--export_type([cell/0, terrain/0, walker/0, map_id/0, source/0, result/0, load_options/0, stats/0, reason/0]).
+-export_type([cell/0, terrain/0, plain/0, area/0, walker/0, terrain_table/0]).
+-export_type([map_id/0, source/0, result/0, load_options/0, stats/0, reason/0]).
 
 -include("lib_path.hrl").
 
 -type cell() :: {X :: integer(), Z :: integer()}.
 %% X is the column and Z the row. Either may be negative.
 
--type terrain() :: floor | {cost, number()} | wall | pit.
-%% Floor costs 1, and a cost is from 0.01 to 1000. A wall stops walking and sight; a pit stops walking only.
+-type terrain() :: plain() | {kind, Name :: atom(), plain()}.
+%% A kind acts as its plain terrain, unless a walker's table says otherwise. It can't have the name of a plain terrain.
 
--type walker() :: #{size => pos_integer(), avoid => [cell()]}.
-%% It covers `size' cells on each axis, from its position up. Cells to `avoid' are blocked for this call only, except
-%% for those that it covers at the start.
+-type plain() :: floor | {cost, number()} | wall | pit | cover.
+%% Floor costs 1, and a cost is from 0.01 to 1000. A wall stops walking and sight, and a pit only walking. Cover costs 1
+%% and stops sight.
+
+-type area() :: cell() |
+                {rect, cell(), cell()} |
+                {circle, Centre :: point(), Radius :: number()} |
+                {cone, Apex :: point(), Towards :: point(), Radius :: number(), Degrees :: number()} |
+                {beam, From :: point(), To :: point(), Width :: number()} |
+                {kind, Name :: atom()}.
+%% A cell is in a shape if its centre is, the edge included. A rect has any two opposite corners. Degrees, up to 360, is
+%% a cone's whole opening, and a beam has square ends.
+
+-type point() :: lib_path_geometry:point().
+
+-type walker() :: #{
+                    size => pos_integer(),
+                    terrain => terrain_table(),
+                    penalty => [{area(), Extra :: number()}],
+                    avoid => [area()]
+                   }.
+%% It covers `size' cells on each axis, from its position up. Extra, from 0 to 1000, is added to the cost of each cell
+%% in the area. What it is to `avoid' is blocked for this call only, except for the cells that it covers at the start.
+
+-type terrain_table() :: #{Name :: atom() => floor | {cost, number()} | wall}.
+%% What the ground is to one walker. A cell is looked up by its kind, then as `wall', `pit', `cover' or `floor', which
+%% stands for any cost. If neither is there, it is as the grid says. Sight never changes.
 
 -type map_id() :: term().
 %% Ids match as `=:=' matches.

@@ -10,6 +10,7 @@
                   {too_large, Width :: pos_integer(), Height :: pos_integer()} |
                   {out_of_range, Origin :: lib_path:cell()} |
                   too_many_costs |
+                  too_many_blocks |
                   {wrong_length, Expected :: pos_integer(), Actual :: non_neg_integer()} |
                   {bad_value, Value :: term(), lib_path:cell()} |
                   {off_map, lib_path_grid:area()} |
@@ -54,8 +55,10 @@ sentence({too_large, Width, Height}) ->
     {"a map of ~w by ~w is past the limit of 65535 a side and 67108864 cells", [Width, Height]};
 sentence({out_of_range, Origin}) ->
     {"with its first cell at ~w, the map does not fit in 32-bit coordinates", [Origin]};
+sentence(too_many_blocks) ->
+    "the grid already has 250000 blocks";
 sentence(too_many_costs) ->
-    {"the map has more than 250 distinct costs", []};
+    {"the map has more than 250 distinct costs and kinds", []};
 sentence({wrong_length, Expected, Actual}) ->
     {"the map needs ~w bytes, one a cell, and has ~w", [Expected, Actual]};
 sentence({bad_value, Value, Cell}) ->

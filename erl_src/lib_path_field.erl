@@ -13,7 +13,13 @@
 -type field() :: reference().
 -type cell() :: lib_path:cell().
 
--type options() :: #{size => pos_integer(), avoid => [cell()], max_cost => number()}.
+-type options() :: #{
+                     size => pos_integer(),
+                     terrain => lib_path:terrain_table(),
+                     penalty => [{lib_path:area(), number()}],
+                     avoid => [lib_path:area()],
+                     max_cost => number()
+                    }.
 %% A field has no start, so every cell to `avoid' is blocked. Cells that cost over `max_cost' are left out.
 
 

@@ -5,6 +5,7 @@
 -module(lib_path_geometry).
 
 -export([line_of_sight/3, raycast/3, raycast/4, check_move/2, check_move/3, nearest_walkable/3, nearest_walkable/4]).
+-export([cells/2]).
 
 -export_type([point/0, blocked/0]).
 
@@ -109,3 +110,14 @@ nearest_walkable(Grid, {_, _} = Cell, Radius, Walker) when ?IS_COUNT(Radius) ->
               lib_path_nif:nearest_walkable(Grid, Cell, Radius, lib_path_options:only_walker(Walker))));
 nearest_walkable(Grid, Cell, Radius, Walker) ->
     ?MISTAKE([Grid, Cell, Radius, Walker]).
+
+
+%% @doc The cells of an area that are on the map, row by row. Blocked ones are among them.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", "..."]}).
+%% 2> lib_path_geometry:cells(Grid, {circle, {0, 0}, 1}).
+%% [{0,0},{1,0},{0,1}]
+%% '''
+-spec cells(grid(), lib_path:area()) -> [cell()].
+cells(Grid, Area) ->
+    ?NAMING([Grid, Area], lib_path_job:finish(lib_path_nif:area_cells(Grid, lib_path_pack:area(Area)))).

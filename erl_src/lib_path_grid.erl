@@ -4,7 +4,8 @@
 %% its last reference.
 -module(lib_path_grid).
 
--export([new/1, new/2, info/1, get/2, set/2, copy/1, prepare/1, snapshot/1, draw/2]).
+-export([new/1, new/2, info/1, get/2, set/2, block/3, block/4, unblock/2, copy/1]).
+-export([prepare/1, prepare/2, snapshot/1, draw/2, draw/3]).
 
 -export_type([grid/0, source/0, options/0, legend/0, diagonal/0, info/0, area/0, change/0]).
 
@@ -16,11 +17,13 @@
                   {function, Width :: pos_integer(), Height :: pos_integer(), fun((integer(), integer()) -> term())} |
                   {cells, Width :: pos_integer(), Height :: pos_integer(), binary()} |
                   {rows, [binary() | string()]} |
+                  {values, [[term()]]} |
                   {text, binary() | string()} |
                   {snapshot, binary()} |
                   {file, file:name_all()}.
 %% A module or a function is read once, in the calling process. `cells' is a byte a cell, row by row. `rows' are the
-%% lines of a mask; `text' is a mask or a Moving AI map; a `file' is either of those or a snapshot.
+%% lines of a mask, and `values' has a list for each row. `text' is a mask or a Moving AI map; a `file' is either of
+%% those or a snapshot.
 
 -type options() :: #{origin => lib_path:cell(), legend => legend(), diagonal => diagonal(), diagonal_cost => number()}.
 %% `origin' is the first cell. `diagonal_cost' is from 1 to 2, and 1.414 by default.
@@ -42,13 +45,16 @@
                   regions := non_neg_integer(),
                   prepared := boolean(),
                   index := hub_labels | landmarks | none,
+                  indexes := non_neg_integer(),
+                  kinds := [atom()],
+                  blocks := non_neg_integer(),
+                  version := pos_integer(),
                   bytes := pos_integer(),
                   searches := non_neg_integer(),
                   work := non_neg_integer()
                  }.
 
--type area() :: lib_path:cell() | {rect, lib_path:cell(), lib_path:cell()}.
-%% A rectangle is given by any two opposite corners, which it includes.
+-type area() :: lib_path:area().
 
 -type change() :: {area(), lib_path:terrain()}.
 
@@ -74,28 +80,36 @@ new(Source, Options) -> ?NAMING([Source, Options], lib_path_source:load(Source, 
 
 
 %% @doc The grid's size and settings, and its use since it was made. `bytes' includes its index and what it shares
-%% with copies, and `work' is in the units of a search's `budget'.
+%% with copies, and `work' is in the units of a search's `budget'. `version' differs after any change to a cell. `index'
+%% is the usual walker's, and `indexes' counts those of all walkers.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", ".#."]}).
 %% 2> maps:with([width, height, walkable, regions], lib_path_grid:info(Grid)).
 %% #{height => 2,regions => 2,walkable => 4,width => 3}
 %% '''
 -spec info(grid()) -> info().
-info(Grid) -> ?NAMING([Grid], lib_path_nif:grid_info(Grid)).
+info(Grid) ->
+    #{kinds := Names} = Info = ?NAMING([Grid], lib_path_nif:grid_info(Grid)),
+    Info#{kinds := [ binary_to_atom(Name, utf8) || Name <- Names ]}.
 
 
-%% @doc A cell's terrain. A whole cost reads as an integer, and a cost of 1 as `floor'.
+%% @doc A cell's terrain, with any block on it. A whole cost reads as an integer, and a cost of 1 as `floor'.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, [".#W"]}).
 %% 2> [lib_path_grid:get(Grid, {X, 0}) || X <- [0, 1, 2, 3]].
 %% [floor,wall,pit,outside]
 %% '''
 -spec get(grid(), lib_path:cell()) -> lib_path:terrain() | outside.
-get(Grid, {X, Z} = Cell) -> ?NAMING([Grid, Cell], lib_path_nif:grid_get(Grid, X, Z));
+get(Grid, {X, Z} = Cell) ->
+    case ?NAMING([Grid, Cell], lib_path_nif:grid_get(Grid, X, Z)) of
+        {kind, Name, Plain} -> {kind, binary_to_atom(Name, utf8), Plain};
+        Plain -> Plain
+    end;
 get(Grid, Cell) -> ?MISTAKE([Grid, Cell]).
 
 
-%% @doc Makes all of the changes, in order, or none. A search sees the grid wholly before them or wholly after.
+%% @doc Makes all of the changes, in order, or none. A search sees the grid wholly before them or wholly after. They
+%% go beneath any blocks. A cell or a rect must be on the map; of other areas, what is off it is passed over.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, ["...", "..."]}).
 %% 2> lib_path_grid:set(Grid, [{{rect, {1, 0}, {1, 1}}, wall}, {{2, 0}, {cost, 2.5}}]).
@@ -116,7 +130,54 @@ edit(Grid, Changes) ->
     end.
 
 
-%% @doc A grid with the same cells, where edits to either don't show in the other. They share memory until then.
+%% @doc Lays a wall over an area until {@link unblock/2} lifts it: a door, or a barricade. The key is any term of up to
+%% 64 KiB, and using it again moves its block. Blocks may overlap, and a grid can have 250,000.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".g."]}, #{legend => #{"g" => {kind, gate, floor}}}).
+%% 2> lib_path_grid:block(Grid, gate, {kind, gate}).
+%% ok
+%% 3> lib_path_grid:get(Grid, {1, 0}).
+%% wall
+%% '''
+-spec block(grid(), Key :: term(), area()) -> ok | {error, too_many_blocks}.
+block(Grid, Key, Area) -> ?NAMING([Grid, Key, Area], replace_block(Grid, Key, lib_path_pack:area(Area), wall)).
+
+
+%% @doc Like {@link block/3}, with a wall or a pit. A pit leaves any wall beneath it as it is.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..#"]}).
+%% 2> lib_path_grid:block(Grid, chasm, {rect, {1, 0}, {2, 0}}, pit).
+%% 3> [lib_path_grid:get(Grid, {X, 0}) || X <- [0, 1, 2]].
+%% [floor,pit,wall]
+%% '''
+-spec block(grid(), Key :: term(), area(), wall | pit) -> ok | {error, too_many_blocks}.
+block(Grid, Key, Area, Barrier) when Barrier =:= wall; Barrier =:= pit ->
+    ?NAMING([Grid, Key, Area, Barrier], replace_block(Grid, Key, lib_path_pack:area(Area), Barrier));
+block(Grid, Key, Area, Barrier) ->
+    ?MISTAKE([Grid, Key, Area, Barrier]).
+
+
+%% @doc Lifts the key's block, if it has one. A cell that no block is left on is what lies beneath.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["~"]}, #{legend => #{"~" => {cost, 3}}}).
+%% 2> lib_path_grid:block(Grid, door, {0, 0}).
+%% 3> lib_path_grid:unblock(Grid, door).
+%% ok
+%% 4> lib_path_grid:get(Grid, {0, 0}).
+%% {cost,3}
+%% '''
+-spec unblock(grid(), Key :: term()) -> ok.
+unblock(Grid, Key) -> ok = ?NAMING([Grid, Key], replace_block(Grid, Key, nil, wall)).
+
+
+-spec replace_block(grid(), term(), binary() | nil, wall | pit) -> ok | {error, too_many_blocks}.
+replace_block(Grid, Key, Area, Barrier) ->
+    Packed = lib_path_pack:key(Key),
+    lib_path_memory:allocating(fun() -> lib_path_nif:grid_block(Grid, Packed, Area, Barrier =:= pit) end).
+
+
+%% @doc A grid with the same cells and blocks, where edits to either don't show in the other. They share memory
+%% until then.
 %% ```
 %% 1> {ok, Template} = lib_path_grid:new({rows, ["..."]}).
 %% 2> ok = lib_path_grid:set(lib_path_grid:copy(Template), [{{1, 0}, wall}]).
@@ -127,9 +188,10 @@ edit(Grid, Changes) ->
 copy(Grid) -> ?NAMING([Grid], lib_path_nif:grid_copy(Grid)).
 
 
-%% @doc Builds an index that makes searches faster, until the next edit. It may take seconds, on the dirty schedulers,
-%% while searches and edits go on. Copies made afterwards share it. If an edit comes first, it starts again; after three
-%% attempts it gives up. Raises `system_limit' if its working memory does not fit in `max_scratch_bytes'.
+%% @doc Builds an index that makes searches faster, until a `set' makes some cell cheaper. Blocks keep it. It may take
+%% seconds, on the dirty schedulers, while searches and edits go on. Copies made afterwards share it. If an edit makes a
+%% cell cheaper meanwhile, it starts again; after three attempts it gives up. Raises `system_limit' if its working
+%% memory does not fit in `max_scratch_bytes'.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", "..."]}).
 %% 2> lib_path_grid:prepare(Grid).
@@ -138,10 +200,30 @@ copy(Grid) -> ?NAMING([Grid], lib_path_nif:grid_copy(Grid)).
 %% #{index => hub_labels,prepared => true}
 %% '''
 -spec prepare(grid()) -> ok | {error, kept_changing}.
-prepare(Grid) -> ?NAMING([Grid], lib_path_memory:allocating(fun() -> lib_path_nif:grid_prepare(Grid) end)).
+prepare(Grid) -> ?NAMING([Grid], build_index(Grid, #{})).
 
 
-%% @doc The grid's cells and options, to store or to send to another node.
+%% @doc Like {@link prepare/1}, for walkers of one size and terrain table. A grid keeps its 16 newest indexes.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".W.", "..."]}).
+%% 2> lib_path_grid:prepare(Grid, #{terrain => #{pit => floor}}).
+%% ok
+%% 3> maps:with([index, indexes], lib_path_grid:info(Grid)).
+%% #{index => none,indexes => 1}
+%% '''
+-spec prepare(grid(), #{size => pos_integer(), terrain => lib_path:terrain_table()}) -> ok | {error, kept_changing}.
+prepare(Grid, Walker) -> ?NAMING([Grid, Walker], build_index(Grid, Walker)).
+
+
+-spec build_index(grid(), lib_path:walker()) -> ok | {error, kept_changing}.
+build_index(Grid, Walker) ->
+    Packed = lib_path_options:only_walker(Walker),
+    [ error({bad_option, Key}) || Key <- [avoid, penalty], is_map_key(Key, Walker) ],
+    lib_path_memory:allocating(fun() -> lib_path_nif:grid_prepare(Grid, Packed) end).
+
+
+%% @doc The grid's cells and options, to store or to send to another node. Blocked cells are stored as they
+%% appear, without their keys.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, ["..#"]}).
 %% 2> {ok, Again} = lib_path_grid:new({snapshot, lib_path_grid:snapshot(Grid)}).
@@ -153,7 +235,8 @@ snapshot(Grid) -> ?NAMING([Grid], lib_path_job:finish(lib_path_nif:grid_snapshot
 
 
 %% @doc The map around a path, for `io:put_chars/1'; all of it for `[]'. The path runs from `S' through `*' to `G'. `#'
-%% is a wall, `~' a pit and `.' floor. A cost is its nearest digit, `-' below 1, or `+' above 9.
+%% is a wall, `~' a pit, `%' cover and `.' floor. A cost is its nearest digit, `-' below 1, or `+' above 9. A kind is
+%% its initial, in lower case.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", "..."]}).
 %% 2> lib_path_grid:draw(Grid, [{0, 0}, {1, 1}, {2, 0}]).
@@ -161,4 +244,20 @@ snapshot(Grid) -> ?NAMING([Grid], lib_path_job:finish(lib_path_nif:grid_snapshot
 %% '''
 -spec draw(grid(), [lib_path:cell()]) -> unicode:chardata().
 draw(Grid, Path) ->
-    ?NAMING([Grid, Path], lib_path_job:finish(lib_path_nif:grid_draw(Grid, lib_path_pack:cells(Path)))).
+    ?NAMING([Grid, Path], picture(Grid, Path, #{})).
+
+
+%% @doc Like {@link draw/2}. With `coordinates', each row begins with its Z, and each X reads downward above its column.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", "..."]}, #{origin => {9, 0}}).
+%% 2> lib_path_grid:draw(Grid, [], #{coordinates => true}).
+%% <<"   11\n  901\n0 .#.\n1 ...\n">>
+%% '''
+-spec draw(grid(), [lib_path:cell()], #{coordinates => boolean()}) -> unicode:chardata().
+draw(Grid, Path, Options) -> ?NAMING([Grid, Path, Options], picture(Grid, Path, Options)).
+
+
+-spec picture(grid(), [lib_path:cell()], #{coordinates => boolean()}) -> binary().
+picture(Grid, Path, Options) ->
+    Checked = lib_path_options:checked(fun(coordinates, Flag) when is_boolean(Flag) -> Flag end, Options),
+    lib_path_job:finish(lib_path_nif:grid_draw(Grid, lib_path_pack:cells(Path), maps:get(coordinates, Checked, false))).

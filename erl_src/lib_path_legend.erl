@@ -19,7 +19,7 @@ new(_) -> error(badarg).
 -spec add(term(), lib_path:terrain(), legend()) -> legend().
 add(Value, Terrain, Legend) ->
     Key = key(Value),
-    case lib_path_pack:terrain(Terrain) == lib_path_pack:terrain(maps:get(Key, Legend, Terrain)) of
+    case lib_path_pack:terrain(Terrain) =:= lib_path_pack:terrain(maps:get(Key, Legend, Terrain)) of
         true -> Legend#{Key => Terrain};
         false -> error(badarg)
     end.

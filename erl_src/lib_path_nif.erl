@@ -6,10 +6,11 @@
 -export([astar_by_id/5, astar_on_grid/3, astar_on_host/4]).
 -export([registry/2, registry_dirty/2, map_ids/0]).
 -export([grid_new/3, check_size/3, usual_terrain/1]).
--export([grid_info/1, grid_get/3, grid_set/2, grid_copy/1, grid_prepare/1, grid_snapshot/1, grid_draw/2]).
--export([path/5, reachable/4, random_reachable/5, connected/5]).
+-export([grid_info/1, grid_get/3, grid_set/2, grid_block/4, grid_copy/1]).
+-export([grid_prepare/2, grid_snapshot/1, grid_draw/3]).
+-export([path/5, reachable/4, random_reachable/5, connected/5, connected_for/4]).
 -export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
--export([line_of_sight/5, check_move/3, nearest_walkable/4]).
+-export([line_of_sight/5, check_move/3, nearest_walkable/4, area_cells/2]).
 -export([stats/0, count_host_search/0, ever_held_bytes/0, has_room/1, noop/0]).
 
 -on_load(load/0).
@@ -87,11 +88,11 @@ check_size(_, _, _) -> ?STUB.
 usual_terrain(_) -> ?STUB.
 
 
--spec grid_info(grid()) -> lib_path_grid:info().
+-spec grid_info(grid()) -> #{kinds := [binary()], atom() => term()}.
 grid_info(_) -> ?STUB.
 
 
--spec grid_get(grid(), integer(), integer()) -> lib_path:terrain() | outside.
+-spec grid_get(grid(), integer(), integer()) -> lib_path:plain() | {kind, binary(), lib_path:plain()} | outside.
 grid_get(_, _, _) -> ?STUB.
 
 
@@ -99,20 +100,24 @@ grid_get(_, _, _) -> ?STUB.
 grid_set(_, _) -> ?STUB.
 
 
+-spec grid_block(grid(), binary(), binary() | nil, boolean()) -> step(ok | {error, too_many_blocks}).
+grid_block(_, _, _, _) -> ?STUB.
+
+
 -spec grid_copy(grid()) -> grid().
 grid_copy(_) -> ?STUB.
 
 
--spec grid_prepare(grid()) -> step(ok | {error, kept_changing}).
-grid_prepare(_) -> ?STUB.
+-spec grid_prepare(grid(), walker()) -> step(ok | {error, kept_changing}).
+grid_prepare(_, _) -> ?STUB.
 
 
 -spec grid_snapshot(grid()) -> step(binary()).
 grid_snapshot(_) -> ?STUB.
 
 
--spec grid_draw(grid(), binary()) -> step(binary()).
-grid_draw(_, _) -> ?STUB.
+-spec grid_draw(grid(), binary(), boolean()) -> step(binary()).
+grid_draw(_, _, _) -> ?STUB.
 
 
 -spec path(grid(), integer(), integer(), tuple() | binary(), tuple() | nil) -> step(lib_path_search:result()).
@@ -129,6 +134,10 @@ random_reachable(_, _, _, _, _) -> ?STUB.
 
 -spec connected(grid(), integer(), integer(), integer(), integer()) -> boolean().
 connected(_, _, _, _, _) -> ?STUB.
+
+
+-spec connected_for(grid(), cell(), cell(), walker()) -> step(boolean()).
+connected_for(_, _, _, _) -> ?STUB.
 
 
 -spec field_new(grid(), binary(), walker(), float() | nil) -> step(field()).
@@ -157,6 +166,10 @@ check_move(_, _, _) -> ?STUB.
 
 -spec nearest_walkable(grid(), cell(), non_neg_integer(), walker()) -> step({ok, cell()} | none).
 nearest_walkable(_, _, _, _) -> ?STUB.
+
+
+-spec area_cells(grid(), binary()) -> step([cell()]).
+area_cells(_, _) -> ?STUB.
 
 
 -spec stats() -> lib_path:stats().

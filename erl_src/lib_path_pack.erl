@@ -1,16 +1,18 @@
 %% @private
 %% Checks the callers' lists and packs them into binaries, which a NIF can read a piece at a time. See
-%% native/nif/src/packed.rs. Anything malformed raises `badarg'.
+%% native/nif/src/term/packed.rs and reader.rs. Anything malformed raises `badarg'.
 -module(lib_path_pack).
 
--export([cells/1, points/1, changes/1, legend/1, terrain/1, amount/1]).
+-export([cells/1, points/1, area/1, changes/1, legend/1, terrain/1, amount/1]).
+-export([table/1, penalties/1, avoided/1, key/1]).
 
 -include("lib_path.hrl").
 
 -define(WORD,  64 / signed - native).
 -define(FLOAT, 64 / float - native).
 %% Far beyond any map, and exact as a float.
--define(FAR, (1 bsl 50)).
+-define(FAR,           (1 bsl 50)).
+-define(MAX_KEY_BYTES, 65536).
 
 
 -spec cells([lib_path:cell()]) -> binary().
@@ -40,19 +42,95 @@ coordinate(Place) when is_float(Place) -> Place;
 coordinate(_) -> error(badarg).
 
 
--spec changes([lib_path_grid:change()]) -> binary().
-changes(Changes) -> changes(Changes, <<>>).
-
-
--spec changes([lib_path_grid:change()], binary()) -> binary().
-changes([{{rect, Corner, Opposite}, Terrain} | Changes], Packed) ->
-    changes(Changes, <<(cells([Corner, Opposite], Packed))/binary, (terrain(Terrain)):?FLOAT>>);
-changes([{Cell, Terrain} | Changes], Packed) ->
-    changes([{{rect, Cell, Cell}, Terrain} | Changes], Packed);
-changes([], Packed) ->
-    Packed;
-changes(_, _) ->
+-spec area(lib_path:area()) -> binary().
+area({X, Z}) when ?IS_CELL(X, Z) ->
+    <<0:?WORD, (near(X)):?WORD, (near(Z)):?WORD>>;
+area({rect, {X, Z}, {FarX, FarZ}}) when ?IS_CELL(X, Z), ?IS_CELL(FarX, FarZ) ->
+    <<1:?WORD, (near(X)):?WORD, (near(Z)):?WORD, (near(FarX)):?WORD, (near(FarZ)):?WORD>>;
+area({circle, Centre, Radius}) ->
+    <<2:?WORD, (point(Centre))/binary, (amount(Radius)):?FLOAT>>;
+area({cone, Apex, Towards, Radius, Degrees}) when Degrees =< 360 ->
+    <<3:?WORD, (point(Apex))/binary, (point(Towards))/binary, (amount(Radius)):?FLOAT, (amount(Degrees)):?FLOAT>>;
+area({beam, From, To, Width}) ->
+    <<4:?WORD, (point(From))/binary, (point(To))/binary, (amount(Width)):?FLOAT>>;
+area({kind, Name}) ->
+    <<5:?WORD, (kind(Name))/binary>>;
+area(_) ->
     error(badarg).
+
+
+-spec point(lib_path_geometry:point()) -> binary().
+point({X, Z}) -> <<(coordinate(X)):?FLOAT, (coordinate(Z)):?FLOAT>>;
+point(_) -> error(badarg).
+
+
+-spec kind(atom()) -> binary().
+kind(Plain) when Plain =:= floor; Plain =:= wall; Plain =:= pit; Plain =:= cover -> error(badarg);
+kind(Name) ->
+    Text = atom_to_binary(Name, utf8),
+    <<(byte_size(Text)):?WORD, Text/binary>>.
+
+
+-spec changes([lib_path_grid:change()]) -> binary().
+changes(Changes) -> joined(fun change/1, Changes).
+
+
+-spec change(lib_path_grid:change()) -> binary().
+change({Area, Terrain}) -> joined_pair(area(Area), terrain(Terrain));
+change(_) -> error(badarg).
+
+
+-spec penalties([{lib_path:area(), number()}]) -> binary().
+penalties(Penalties) -> joined(fun penalty/1, Penalties).
+
+
+-spec penalty({lib_path:area(), number()}) -> binary().
+penalty({Area, Extra}) when Extra =< 1000 -> joined_pair(area(Area), <<(amount(Extra)):?FLOAT>>);
+penalty(_) -> error(badarg).
+
+
+-spec table(lib_path:terrain_table()) -> binary().
+table(Table) when map_size(Table) =< 32 -> joined(fun table_entry/1, maps:to_list(Table));
+table(Table) when is_map(Table) ->
+    maps:fold(fun(Name, Terrain, Packed) -> <<Packed/binary, (table_entry({Name, Terrain}))/binary>> end, <<>>, Table);
+table(_) -> error(badarg).
+
+
+-spec table_entry({atom(), floor | {cost, number()} | wall}) -> binary().
+table_entry({Name, Terrain}) when Terrain =/= pit, Terrain =/= cover ->
+    Text = atom_to_binary(Name, utf8),
+    <<(byte_size(Text)):?WORD, Text/binary, (plain(Terrain)):?FLOAT>>;
+table_entry(_) ->
+    error(badarg).
+
+
+%% Single cells, which are the most common, apart from the other areas.
+-spec avoided([lib_path:area()]) -> {Cells :: binary(), Areas :: binary()}.
+avoided(Areas) -> avoided(Areas, <<>>, <<>>).
+
+
+-spec avoided([lib_path:area()], binary(), binary()) -> {binary(), binary()}.
+avoided([{X, Z} | Others], Cells, Areas) when ?IS_CELL(X, Z) ->
+    avoided(Others, <<Cells/binary, (near(X)):?WORD, (near(Z)):?WORD>>, Areas);
+avoided([Area | Others], Cells, Areas) -> avoided(Others, Cells, <<Areas/binary, (area(Area))/binary>>);
+avoided([], Cells, Areas) -> {Cells, Areas};
+avoided(_, _, _) -> error(badarg).
+
+
+%% A binary that is appended to is made off the heap, which is slow for one item.
+-spec joined(fun((Item) -> binary()), [Item]) -> binary().
+joined(Pack, [Only]) -> Pack(Only);
+joined(Pack, Items) -> joined(Pack, Items, <<>>).
+
+
+-spec joined(fun((Item) -> binary()), [Item], binary()) -> binary().
+joined(Pack, [Item | Items], Packed) -> joined(Pack, Items, <<Packed/binary, (Pack(Item))/binary>>);
+joined(_Pack, [], Packed) -> Packed;
+joined(_, _, _) -> error(badarg).
+
+
+-spec joined_pair(binary(), binary()) -> binary().
+joined_pair(First, Second) -> <<First:(byte_size(First))/binary, Second/binary>>.
 
 
 %% Only the entries that a byte or a mask can match.
@@ -62,19 +140,34 @@ legend(Legend) -> maps:fold(fun legend_entry/3, <<>>, Legend).
 
 -spec legend_entry(term(), lib_path:terrain(), binary()) -> binary().
 legend_entry(Integer, Terrain, Packed) when is_integer(Integer), Integer >= -(1 bsl 63), Integer < 1 bsl 63 ->
-    <<Packed/binary, 0:?WORD, Integer:?WORD, (terrain(Terrain)):?FLOAT>>;
+    <<Packed/binary, 0:?WORD, Integer:?WORD, (terrain(Terrain))/binary>>;
 legend_entry(<<Character/utf8>>, Terrain, Packed) ->
-    <<Packed/binary, 1:?WORD, Character:?WORD, (terrain(Terrain)):?FLOAT>>;
+    <<Packed/binary, 1:?WORD, Character:?WORD, (terrain(Terrain))/binary>>;
 legend_entry(_, _, Packed) ->
     Packed.
 
 
--spec terrain(lib_path:terrain()) -> float().
-terrain(floor) -> 1.0;
-terrain({cost, Cost}) when is_number(Cost), Cost >= 0.01, Cost =< 1000 -> float(Cost);
-terrain(wall) -> 0.0;
-terrain(pit) -> -1.0;
-terrain(_) -> error(badarg).
+-spec terrain(lib_path:terrain()) -> binary().
+terrain({kind, Name, Plain}) -> << -3.0:?FLOAT, (kind(Name))/binary, (plain(Plain)):?FLOAT>>;
+terrain(Plain) -> <<(plain(Plain)):?FLOAT>>.
+
+
+-spec plain(lib_path:plain()) -> float().
+plain(floor) -> 1.0;
+plain({cost, Cost}) when is_number(Cost), Cost >= 0.01, Cost =< 1000 -> float(Cost);
+plain(wall) -> 0.0;
+plain(pit) -> -1.0;
+plain(cover) -> -2.0;
+plain(_) -> error(badarg).
+
+
+%% A name that callers give to something. Equal terms have the same bytes.
+-spec key(term()) -> binary().
+key(Key) ->
+    case term_to_binary(Key) of
+        Bytes when byte_size(Bytes) =< ?MAX_KEY_BYTES -> Bytes;
+        _ -> error(badarg)
+    end.
 
 
 %% A cost or a range. An integer can be too large for a float.

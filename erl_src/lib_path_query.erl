@@ -8,9 +8,9 @@
 
 -include("lib_path.hrl").
 
-%% native/nif/src/search.rs reads this.
+%% native/nif/src/api/search.rs reads this.
 -record(options, {
-          walker :: lib_path_options:packed_walker(),
+          walker = nil :: lib_path_options:packed_walker(),
           from_blocked = false :: boolean(),
           budget = nil :: non_neg_integer() | nil,
           max_cost = nil :: float() | nil,
@@ -63,11 +63,8 @@ goal(_) -> error(badarg).
 
 
 -spec options(lib_path_search:options()) -> #options{} | nil.
-options(Options) when map_size(Options) =:= 0 ->
-    nil;
-options(Options) ->
-    {Walker, Others} = lib_path_options:walker(Options),
-    options(maps:to_list(Others), #options{walker = Walker}).
+options(Options) when map_size(Options) =:= 0 -> nil;
+options(Options) -> options(maps:to_list(Options), #options{}).
 
 
 -spec options([{term(), term()}], #options{}) -> #options{}.
@@ -86,4 +83,5 @@ option(partial, Flag, Options) when is_boolean(Flag) -> Options#options{partial 
 option(max_steps, Steps, Options) when ?IS_COUNT(Steps) -> Options#options{max_steps = Steps};
 option(format, Format, Options) when Format =:= cells; Format =:= turns; Format =:= smooth ->
     Options#options{format = Format};
-option(Key, _, _) -> error({bad_option, Key}).
+option(Key, Value, #options{walker = Walker} = Options) ->
+    Options#options{walker = lib_path_options:with_option(Key, Value, Walker)}.

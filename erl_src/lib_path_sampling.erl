@@ -82,6 +82,7 @@ byte(Value, Cell, #sampler{legend = Legend, unknown = Unknown, terrain_bytes = B
     Terrain = case lib_path_legend:terrain(Value, Legend) of
                   nil -> Unknown;
                   {cost, Cost} -> {cost, float(Cost)};
+                  {kind, Name, {cost, Cost}} -> {kind, Name, {cost, float(Cost)}};
                   Other -> Other
               end,
     case Bytes of

@@ -4,7 +4,7 @@
 %% pays for the dearest cell that it covers.
 -module(lib_path_search).
 
--export([path/3, path/4, reachable/3, reachable/4, random_reachable/3, random_reachable/4, connected/3]).
+-export([path/3, path/4, reachable/3, reachable/4, random_reachable/3, random_reachable/4, connected/3, connected/4]).
 
 -export_type([goal/0, options/0, result/0, why/0]).
 
@@ -23,7 +23,9 @@
 
 -type options() :: #{
                      size => pos_integer(),
-                     avoid => [cell()],
+                     terrain => lib_path:terrain_table(),
+                     penalty => [{lib_path:area(), number()}],
+                     avoid => [lib_path:area()],
                      from_blocked => boolean(),
                      budget => non_neg_integer(),
                      max_cost => number(),
@@ -54,7 +56,7 @@ path(Grid, From, Goal) -> path(Grid, From, Goal, #{}).
 
 %% @doc A cheapest path to the goal, with options that all work together.
 %% <dl>
-%% <dt>`size', `avoid'</dt><dd>As in {@link lib_path:walker()}.</dd>
+%% <dt>`size', `terrain', `penalty', `avoid'</dt><dd>As in {@link lib_path:walker()}.</dd>
 %% <dt>`from_blocked'</dt><dd>Allows a first step out of a blocked start.</dd>
 %% <dt>`budget'</dt><dd>Gives up after this many units of work, each about one A* expansion.</dd>
 %% <dt>`max_cost'</dt><dd>Gives up with `too_far' when no path costs this or less.</dd>
@@ -141,3 +143,15 @@ connected(Grid, {X, Z} = Cell, {OtherX, OtherZ} = Other) ->
     ?NAMING([Grid, Cell, Other], lib_path_nif:connected(Grid, X, Z, OtherX, OtherZ));
 connected(Grid, Cell, Other) ->
     ?MISTAKE([Grid, Cell, Other]).
+
+
+%% @doc Like {@link connected/3}, for a walker. One with a `size' or anything to `avoid' needs a search.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, [".W."]}).
+%% 2> lib_path_search:connected(Grid, {0, 0}, {2, 0}, #{terrain => #{pit => floor}}).
+%% true
+%% '''
+-spec connected(grid(), cell(), cell(), lib_path:walker()) -> boolean().
+connected(Grid, From, To, Walker) ->
+    ?NAMING([Grid, From, To, Walker],
+            lib_path_job:finish(lib_path_nif:connected_for(Grid, From, To, lib_path_options:only_walker(Walker)))).

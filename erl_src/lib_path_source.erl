@@ -31,10 +31,16 @@ is_source({module, Module}) -> is_atom(Module);
 is_source({function, Width, Height, Get}) -> ?IS_COUNT(Width) andalso ?IS_COUNT(Height) andalso is_function(Get, 2);
 is_source({cells, Width, Height, Cells}) -> ?IS_COUNT(Width) andalso ?IS_COUNT(Height) andalso is_binary(Cells);
 is_source({rows, Rows}) when length(Rows) >= 0 -> lists:all(fun is_text/1, Rows);
+is_source({values, Rows}) when length(Rows) >= 0 -> lists:all(fun is_row/1, Rows);
 is_source({text, Text}) -> is_text(Text);
 is_source({snapshot, Snapshot}) -> is_binary(Snapshot);
 is_source({file, Name}) -> file_info(Name) =/= {error, badarg};
 is_source(_) -> false.
+
+
+-spec is_row(term()) -> boolean().
+is_row(Row) when length(Row) >= 0 -> true;
+is_row(_) -> false.
 
 
 -spec is_text(term()) -> boolean().
@@ -63,6 +69,8 @@ read({rows, Rows}, Options) ->
         {ok, Text} -> build(rows, Text, Options);
         {too_large, Row} -> {error, {too_large, byte_size(Row), length(Rows)}}
     end;
+read({values, Rows}, Options) ->
+    read_values(Rows, Options);
 read({text, Text}, Options) ->
     build(text, utf8(Text), Options);
 read({snapshot, Snapshot}, Options) ->
@@ -71,6 +79,24 @@ read({file, Name}, Options) ->
     case read_file(Name) of
         {ok, Bytes} -> build(file, Bytes, Options);
         {error, Cause} -> {error, {file, Name, Cause}}
+    end.
+
+
+-spec read_values([[term()]], map()) -> loaded().
+read_values([], _Options) ->
+    {error, empty_map};
+read_values([First | _] = Rows, Options) ->
+    {{Left, Top} = Origin, Width, Height} = {maps:get(origin, Options, {0, 0}), length(First), length(Rows)},
+    Size = as_given(lib_path_nif:check_size(Width, Height, Origin), rows, Options),
+    case {Size, lists:splitwith(fun(Row) -> length(Row) =:= Width end, Rows)} of
+        {_, {Even, [Ragged | _]}} ->
+            {error, {bad_line, length(Even) + 1, {ragged, length(Ragged), Width, 1}}};
+        {ok, _} ->
+            Values = list_to_tuple(lists:map(fun erlang:list_to_tuple/1, Rows)),
+            Get = fun(X, Z) -> element(X - Left + 1, element(Z - Top + 1, Values)) end,
+            sample(Get, Origin, {Width, Height}, nil, Options);
+        {Error, _} ->
+            Error
     end.
 
 

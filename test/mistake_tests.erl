@@ -25,15 +25,17 @@ calls() ->
                          get => [Grid, ?CELL],
                          set => [Grid, []],
                          copy => [Grid],
-                         prepare => [Grid],
+                         block => [Grid, any, ?CELL, wall],
+                         unblock => [Grid, any],
+                         prepare => [Grid, #{}],
                          snapshot => [Grid],
-                         draw => [Grid, [?CELL]]
+                         draw => [Grid, [?CELL], #{}]
                         },
       lib_path_search => #{
                            path => [Grid, ?CELL, ?CELL, #{}],
                            reachable => [Grid, ?CELL, 1, #{}],
                            random_reachable => [Grid, ?CELL, 1, #{}],
-                           connected => [Grid, ?CELL, ?CELL]
+                           connected => [Grid, ?CELL, ?CELL, #{}]
                           },
       lib_path_field => #{
                           new => [Grid, [?CELL], #{}],
@@ -43,6 +45,7 @@ calls() ->
                          },
       lib_path_geometry => #{
                              line_of_sight => [Grid, ?CELL, ?CELL],
+                             cells => [Grid, ?CELL],
                              raycast => [Grid, ?CELL, ?CELL, #{}],
                              check_move => [Grid, [?CELL], #{}],
                              nearest_walkable => [Grid, ?CELL, 1, #{}]

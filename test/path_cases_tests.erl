@@ -161,7 +161,7 @@ ring({X, Z}) -> world:area({rect, {X - 1, Z - 1}, {X + 1, Z + 1}}) -- [{X, Z}].
 %% A walker over 16 cells wide needs a pass over the grid before it can search.
 a_timeout_cuts_short_the_walkers_set_up_test() ->
     Grid = with(open(2048), [{{0, 0}, wall}]),
-    Path = fun(From, Options) -> lib_path_search:path(Grid, From, {5, 5}, Options#{size => 17, timeout => 0}) end,
+    Path = fun(From, Options) -> lib_path_search:path(Grid, From, {5, 5}, Options#{size => 33, timeout => 0}) end,
     ?assertEqual({error, timeout}, Path({1, 1}, #{})),
     ?assertEqual({partial, timeout, [{1, 1}], 0.0}, Path({1, 1}, #{partial => true})),
     ?assertEqual({error, blocked_start}, Path({0, 0}, #{partial => true})).

@@ -49,7 +49,7 @@ searches_and_edits_go_on_meanwhile_test_() -> {timeout, 60, fun searches_and_edi
 searches_and_edits_go_on_meanwhile() ->
     test_map:seed(1),
     Grid = test_map:grid(test_map:random(300, 300, 0.02)),
-    {more, _, _} = Unfinished = lib_path_nif:grid_prepare(Grid),
+    {more, _, _} = Unfinished = lib_path_nif:grid_prepare(Grid, nil),
     ok = lib_path_grid:set(Grid, [{{rect, {0, 0}, {9, 0}}, floor}, {{rect, {10, 0}, {10, 299}}, wall}]),
     ?assertMatch({ok, _, 9.0}, lib_path_search:path(Grid, {0, 0}, {9, 0})),
     ?assertEqual(ok, lib_path_job:finish(Unfinished)),

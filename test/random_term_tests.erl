@@ -33,7 +33,10 @@ every_export() ->
 calls(Pool) ->
     Grid = test_map:grid("....#/.2~../....."),
     Field = lib_path_field:new(Grid, [{0, 0}]),
-    {A, B, Walker} = {{0, 0}, {4, 2}, #{size => pick([1, 2]), avoid => [{1, 0}]}},
+    {A, B} = {{0, 0}, {4, 2}},
+    Area = pick([B, {rect, A, B}, {circle, B, 1.5}, {cone, A, {2.5, 1}, 3, 200}, {beam, A, B, 0.5}, {kind, water}]),
+    Kind = #{size => pick([1, 2]), terrain => #{water => {cost, 0.8}, pit => floor}},
+    Walker = Kind#{avoid => [{1, 0}, Area], penalty => [{Area, 5}]},
     Goal = pick([B, {within, 1, B}, {in_sight, 2.5, B}, {any, [B, {3, 1}]}]),
     Limits = #{budget => 50, max_cost => 9.5, timeout => 900, max_steps => 3},
     Options = maps:merge(Limits, Walker#{from_blocked => true, partial => true, format => smooth}),
@@ -41,10 +44,11 @@ calls(Pool) ->
                    {function, 2, 2, fun(X, _) -> X end},
                    {cells, 2, 1, <<0, 1>>},
                    {rows, ["0,1", <<"1,0">>]},
+                   {values, [[0, 1], [1, 0]]},
                    {text, "..\n#.\n"},
                    {snapshot, lib_path_grid:snapshot(Grid)},
                    {file, "examples/keep.txt"}]),
-    Rules = #{origin => {-1, 1}, legend => #{"#" => pit, 1 => {cost, 2}}, diagonal => never, diagonal_cost => 1.5},
+    Rules = #{origin => {-1, 1}, legend => #{"#" => pit, 1 => {kind, mud, {cost, 2}}}, diagonal => never, diagonal_cost => 1.5},
     {error, Ragged} = lib_path_grid:new({rows, ["..", "."]}),
     Calls = [{lib_path,
               [{astar_search, [pick([?ID, not_loaded]), 0, 0, 2, 1]},
@@ -62,12 +66,14 @@ calls(Pool) ->
                {reachable, [Grid, A, 3.5, Walker]},
                {random_reachable, [Grid, A, 3]},
                {random_reachable, [Grid, A, 3.5, Walker]},
-               {connected, [Grid, A, B]}]},
+               {connected, [Grid, A, B]},
+               {connected, [Grid, A, B, Walker]}]},
              {lib_path_field,
               [{new, [Grid, [A, B]]},
                {new, [Grid, [A, B], Walker#{max_cost => 4}]} | [ {Name, [Field, B]} || Name <- [next, steps, cost] ]]},
              {lib_path_geometry,
-              [{line_of_sight, [Grid, {0.5, 0.1}, B]},
+              [{cells, [Grid, Area]},
+               {line_of_sight, [Grid, {0.5, 0.1}, B]},
                {raycast, [Grid, A, {4.9, 2.0}]},
                {raycast, [Grid, A, B, Walker]},
                {check_move, [Grid, [A, {0.2, 2.5}, B]]},
@@ -85,6 +91,11 @@ calls(Pool) ->
                {new, [Source, Rules]},
                {get, [Grid, B]},
                {set, [Grid, [{A, {cost, 3}}, {{rect, {1, 1}, B}, wall}]]},
+               {block, [Grid, door, Area]},
+               {block, [Grid, {door, 2}, Area, pit]},
+               {unblock, [Grid, door]},
+               {prepare, [Grid, Kind]},
+               {draw, [Grid, [A], #{coordinates => true}]},
                {draw, [Grid, [A, {1, 0}]]} | [ {Name, [Grid]} || Name <- [info, copy, prepare, snapshot] ]]}],
     [ {Module, Name, Args} || {Module, Each} <- Calls, {Name, Args} <- Each ].
 
@@ -167,11 +178,13 @@ shapes(Name) when Name =:= connected; Name =:= line_of_sight -> [true, false];
 shapes(Name) when Name =:= random_reachable; Name =:= nearest_walkable -> [none, {ok, fun is_cell/1}];
 shapes(Name) when Name =:= reachable; Name =:= steps -> [[{fun is_cell/1, fun erlang:is_float/1}]];
 shapes(Name) when Name =:= snapshot; Name =:= draw -> [fun erlang:is_binary/1];
+shapes(Name) when Name =:= block; Name =:= unblock -> [ok];
+shapes(cells) -> [[fun is_cell/1]];
 shapes(maps) -> [fun erlang:is_list/1];
 shapes(grid) -> [{ok, fun erlang:is_reference/1}];
 shapes(copy) -> [fun erlang:is_reference/1];
 shapes(format_error) -> [fun io_lib:char_list/1];
-shapes(get) -> [floor, wall, pit, outside, {cost, fun erlang:is_number/1}];
+shapes(get) -> [floor, wall, pit, cover, outside, {cost, fun erlang:is_number/1}];
 shapes(next) -> [arrived, unreachable, {ok, fun is_cell/1}];
 shapes(cost) -> [unreachable, {ok, fun erlang:is_float/1}];
 shapes(raycast) -> [clear | blocked()];

@@ -128,7 +128,7 @@ fn colour(terrain: Terrain, grid: &Grid) -> Colour {
     match terrain {
         Terrain::Wall => WALL,
         Terrain::Pit => PIT,
-        Terrain::FLOOR => FLOOR,
+        Terrain::FLOOR | Terrain::Cover => FLOOR,
         Terrain::Ground(cost) if cost < Cost::FLOOR => CHEAP + shade(cost.get(), grid.cheapest()),
         Terrain::Ground(cost) => DEAR + shade(cost.get(), grid.dearest()),
     }

@@ -8,7 +8,7 @@ use lib_path_core::engine::{Goal, Why};
 use lib_path_core::index::Map;
 use lib_path_core::query::{Format, Query, search};
 use lib_path_core::space::{Cell, Size};
-use lib_path_core::view::Walker;
+use lib_path_core::view::{TerrainTable, Walker};
 
 use crate::values;
 
@@ -88,7 +88,12 @@ impl SearchArgs {
         Query {
             from,
             goal,
-            walker: Walker { size: self.size, avoid: self.avoid.clone() },
+            walker: Walker {
+                size: self.size,
+                terrain: TerrainTable::default(),
+                penalty: Vec::new(),
+                avoid: self.avoid.iter().copied().collect(),
+            },
             from_blocked: self.from_blocked,
             budget: self.budget,
             max_cost: self.max_cost,

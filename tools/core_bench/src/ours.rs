@@ -22,7 +22,7 @@ pub struct Prepared {
 }
 
 pub fn load(level: &Level, diagonal: Diagonal) -> Map {
-    let terrain = |cost: u8| Terrain::ground(cost.into()).unwrap_or(Terrain::Wall);
+    let terrain = |cost: u8| Terrain::ground(cost.into()).unwrap_or(Terrain::Wall).into();
     let legend =
         Legend { entries: (0..=5).map(|cost| (Value::Integer(cost.into()), terrain(cost))).collect(), default: None };
     let options = Options { legend, diagonal: Some(diagonal), diagonal_cost: Some(SQRT_2), origin: None };

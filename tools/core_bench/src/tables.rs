@@ -101,7 +101,7 @@ pub fn scaling(levels: &[Level]) {
         let destination = [Cell::new(x.into(), z.into())];
         let walker = Walker::default();
         let fields =
-            timed(&[()], |()| complete(Field::new(&map.grid, destination, &walker, None, &mut Meter::default())));
+            timed(&[()], |()| complete(Field::new(map.surfaces(), destination, &walker, None, &mut Meter::default())));
         let field_bytes = fields.results[0].as_ref().expect("a field has no limit here").bytes();
         let search = time_ours(&level, &map, Format::Turns).micros;
         let kib = |bytes: usize| bytes as f64 / 1024.0;

@@ -62,7 +62,8 @@ fn to_json(outcome: &Outcome) -> serde_json::Value {
 }
 
 fn picture(grid: &Grid, path: &[Cell]) -> String {
-    let text = complete(draw(grid, path, &mut Meter::default())).ok().and_then(|text| String::from_utf8(text).ok());
+    let text =
+        complete(draw(grid, path, false, &mut Meter::default())).ok().and_then(|text| String::from_utf8(text).ok());
     let columns = Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
     let Some(text) = text.filter(|text| text.lines().all(|line| line.len() <= columns)) else {
         return "The path is too large to draw here: use `lib_path render --path`.".into();

@@ -45,7 +45,7 @@ pub fn read(bytes: &[u8], args: &MapArgs) -> Result<Loaded> {
                 }
             };
         }
-        complete(builder.push_row(&row, meter));
+        complete(builder.push_row(&row, meter))?;
     }
     Ok(seen.check(Loaded { grid: complete(builder.finish(meter))?, warnings: Vec::new() }, args))
 }

@@ -42,8 +42,8 @@ pub fn look_up(entries: &[Entry], key: &str) -> Option<Terrain> {
 /// The entries that a mask can use.
 pub fn for_masks(entries: &[Entry]) -> Legend {
     Legend {
-        entries: entries.iter().filter_map(|entry| Some((value(&entry.key)?, entry.terrain))).collect(),
-        default: look_up(entries, DEFAULT),
+        entries: entries.iter().filter_map(|entry| Some((value(&entry.key)?, entry.terrain.into()))).collect(),
+        default: look_up(entries, DEFAULT).map(Into::into),
     }
 }
 

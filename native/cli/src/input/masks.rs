@@ -80,10 +80,10 @@ fn build(rows: &[Vec<Value>], options: &Options, values: &mut BTreeSet<Value>) -
             note(values, value);
             let cell = Pos::new(x, z).cell(builder.layout().origin);
             let terrain =
-                options.legend.terrain(value).ok_or_else(|| with_advice(MapError::UnknownValue { value, cell }));
+                options.legend.material(value).ok_or_else(|| with_advice(MapError::UnknownValue { value, cell }));
             codes.push(builder.code(terrain?)?);
         }
-        complete(builder.push_row(&codes, meter));
+        complete(builder.push_row(&codes, meter))?;
     }
     Ok(complete(builder.finish(meter))?)
 }

@@ -108,6 +108,7 @@ fn picture(grid: &Grid) -> String {
     let symbol = |x, z| match grid.palette().terrain(grid.code(Pos::new(x, z))) {
         Terrain::Wall => '#',
         Terrain::Pit => '~',
+        Terrain::Cover => '%',
         Terrain::FLOOR => '.',
         Terrain::Ground(cost) => char::from_digit(cost.get() as u32, 10).unwrap_or('+'),
     };

@@ -24,7 +24,7 @@ impl Node {
     }
 
     #[inline]
-    fn page(self) -> usize {
+    pub fn page(self) -> usize {
         self.0 as usize / CELLS
     }
 }

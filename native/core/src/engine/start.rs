@@ -1,6 +1,6 @@
 //! Where a search begins, and the regions that it can reach from there.
 
-use crate::grid::{Grid, Region};
+use crate::grid::Region;
 use crate::space::bits::runs;
 use crate::space::{Cell, Direction, Pos};
 use crate::view::{Tiles, View};
@@ -20,11 +20,11 @@ impl Start {
         let mut regions = [None; 8];
         let is_open = view.is_open(pos);
         if is_open {
-            regions[0] = view.grid().region(pos);
+            regions[0] = view.region(pos);
         } else {
             let steps = view.grid().movement().diagonal.legal_steps(view.open_around(pos));
             for (region, way) in regions.iter_mut().zip(Direction::among(steps)) {
-                *region = view.grid().region(pos.step(way));
+                *region = view.region(pos.step(way));
             }
         }
         Self { pos, is_open, regions }
@@ -36,9 +36,9 @@ impl Start {
     }
 
     /// Of the `open` cells in the tile-wide word that begins at `first`, those in these regions.
-    pub fn reachable_among(&self, grid: &Grid, first: Pos, open: u64) -> u64 {
+    pub fn reachable_among(&self, view: &View, first: Pos, open: u64) -> u64 {
         let reaches = |run: &u64| {
-            grid.region(first.moved(run.trailing_zeros() as i32, 0)).is_some_and(|region| self.reaches(region))
+            view.region(first.moved(run.trailing_zeros() as i32, 0)).is_some_and(|region| self.reaches(region))
         };
         runs(open).filter(reaches).fold(0, |mask, run| mask | run)
     }

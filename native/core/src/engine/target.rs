@@ -3,10 +3,10 @@
 use super::goal::Goal;
 use super::outcome::Why;
 use super::start::Start;
-use crate::geometry::{Aim, CELLS_PER_UNIT, Line, Point, widening_squares};
+use crate::geometry::{Aim, CELLS_PER_UNIT, Line, widening_squares};
 use crate::grid::Grid;
 use crate::space::bits::{Plane, SIDE, ones, within};
-use crate::space::{Cell, Movement, Pos, Rect, Size};
+use crate::space::{Cell, Movement, Point, Pos, Rect, Size};
 use crate::view::{Tiles, View, words_of};
 use crate::work::{Meter, Stop};
 
@@ -92,7 +92,7 @@ impl<'g> Target<'g> {
         let mut why = Why::BlockedGoal;
         for (first, inside) in widening_squares(centre, self.hull).flat_map(words_of) {
             let open = view.bits_at(first).row(first.z) & inside;
-            let reachable = start.reachable_among(view.grid(), first, open);
+            let reachable = start.reachable_among(view, first, open);
             for bit in ones(open) {
                 let is_reachable = reachable >> bit & 1 != 0;
                 if (is_reachable || why == Why::BlockedGoal) && self.contains(first.moved(bit as i32, 0), meter) {
@@ -202,5 +202,5 @@ fn check(view: &mut View, start: &Start, pos: Pos) -> Result<(), Why> {
     if !view.is_open(pos) {
         return Err(Why::BlockedGoal);
     }
-    view.grid().region(pos).filter(|&region| start.reaches(region)).map(drop).ok_or(Why::Unreachable)
+    view.region(pos).filter(|&region| start.reaches(region)).map(drop).ok_or(Why::Unreachable)
 }

@@ -23,10 +23,15 @@ pub(crate) trait Visitor {
     fn visit(&mut self, node: Node, pos: Pos, cost: f64, meter: &mut Meter) -> bool;
 }
 
+const PRICES_BYTES: usize = size_of::<[[f64; 16]; 16]>();
+type Prices = Box<[[f64; 16]; 16]>;
+
 /// Each cell's extra is the code of its cost.
 #[derive(Default)]
 pub(crate) struct Wave {
     pub pages: Pages<Code>,
+    /// For a walker with penalties, which no code can tell: what the cells of each page cost.
+    prices: Vec<Prices>,
     frontier: Frontier,
     max_cost: f64,
     /// Whether `max_cost` has kept the wave from a cell.
@@ -40,11 +45,12 @@ impl Scratch for Wave {
     }
 
     fn bytes(&self) -> usize {
-        self.pages.bytes() + self.frontier.bytes()
+        self.pages.bytes() + self.prices.len() * PRICES_BYTES + self.frontier.bytes()
     }
 
     fn reset(&mut self) {
         self.pages.reset();
+        self.prices.clear();
         self.frontier.reset();
     }
 }
@@ -52,13 +58,13 @@ impl Scratch for Wave {
 impl Wave {
     /// Readies the wave for its sources. It will visit cells at their final cost, but not quite cheapest first.
     pub fn begin(&mut self, view: &View, max_cost: f64) {
-        self.frontier.start(0.0, dearest_step(view), view.grid().cheapest());
+        self.frontier.start(0.0, dearest_step(view), view.cheapest());
         (self.max_cost, self.was_limited) = (max_cost, false);
     }
 
     /// Starts the wave at an open cell.
     pub fn add_source(&mut self, view: &mut View, pos: Pos, meter: &mut Meter) -> Node {
-        let node = self.pages.node(pos, &mut |page| fill(page, view, meter));
+        let node = self.pages.node(pos, &mut |page| fill(page, &mut self.prices, view, meter));
         let page = self.pages.page_mut(node);
         if std::mem::replace(&mut page.marks[node.place()], SOURCE) != SOURCE {
             page.costs[node.place()] = 0.0;
@@ -84,7 +90,7 @@ impl Wave {
         if start.is_open {
             return self.add_source(view, start.pos, meter);
         }
-        let node = self.pages.node(start.pos, &mut |page| fill(page, view, meter));
+        let node = self.pages.node(start.pos, &mut |page| fill(page, &mut self.prices, view, meter));
         self.pages.page_mut(node).marks[node.place()] = SOURCE;
         self.expand(view, steps, node, 0.0, meter);
         node
@@ -133,14 +139,19 @@ impl Wave {
 
     #[inline]
     fn expand(&mut self, view: &mut View, steps: &impl Steps, node: Node, cost: f64, meter: &mut Meter) {
-        let neighbours = self.pages.around(node, &mut |page| fill(page, view, meter));
-        let terrain_costs = view.grid().palette().costs();
-        let terrain_cost = |node: Node| terrain_costs[usize::from(self.pages.page(node).extra[node.place()])];
-        let cost_here = terrain_cost(node);
+        let neighbours = self.pages.around(node, &mut |page| fill(page, &mut self.prices, view, meter));
+        let terrain_costs = view.palette().costs();
+        let by_code = |node: Node| terrain_costs[usize::from(self.pages.page(node).extra[node.place()])];
+        let by_price = |node: Node| self.prices[node.page()].as_flattened()[node.place()];
+        let (cost_here, costs_there) = if self.prices.is_empty() {
+            (by_code(node), neighbours.map(by_code))
+        } else {
+            (by_price(node), neighbours.map(by_price))
+        };
         let (mut offered, mut open, mut cheaper) = ([0.0; 8], 0, 0);
         for way in Direction::all() {
             let next = neighbours[way.index()];
-            let offer = cost + steps.cost(way, cost_here, terrain_cost(next));
+            let offer = cost + steps.cost(way, cost_here, costs_there[way.index()]);
             let known = self.pages.cost(next);
             offered[way.index()] = offer;
             open |= u8::from(known > BLOCKED) << way.index();
@@ -186,13 +197,19 @@ pub(crate) fn way_to_source(pages: &Pages<Code>, node: Node) -> Option<Direction
 }
 
 fn dearest_step(view: &View) -> f64 {
-    view.grid().dearest() * view.grid().movement().diagonal_cost
+    view.dearest() * view.grid().movement().diagonal_cost
 }
 
-fn fill(page: &mut Page<Code>, view: &mut View, meter: &mut Meter) {
+fn fill(page: &mut Page<Code>, prices: &mut Vec<Prices>, view: &mut View, meter: &mut Meter) {
     let (bits, shift) = (view.bits_at(page.corner), within(page.corner.x));
     page.open_cells(|z| (bits.row(z) >> shift) as u16);
-    if view.layout().bounds().contains(page.corner) {
+    let is_on_map = view.layout().bounds().contains(page.corner);
+    if view.has_penalties() {
+        let mut own = Box::new([[f64::INFINITY; 16]; 16]);
+        meter.charge(if is_on_map { view.read_prices(page.corner, &mut own) } else { 0 });
+        meter.claim(PRICES_BYTES);
+        prices.push(own);
+    } else if is_on_map {
         let mut codes = [[FLOOR; 16]; 16];
         meter.charge(view.read_costs(page.corner, &mut codes));
         page.extra.copy_from_slice(codes.as_flattened());

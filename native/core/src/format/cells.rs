@@ -27,12 +27,12 @@ pub async fn read_cells(
             *cell = if let Some(code) = *known {
                 code
             } else {
-                let terrain = options.legend.terrain(Value::Integer(byte.into()));
-                *known.insert(builder.code(terrain.unwrap_or(Terrain::FLOOR))?)
+                let material = options.legend.material(Value::Integer(byte.into()));
+                *known.insert(builder.code(material.unwrap_or(Terrain::FLOOR.into()))?)
             };
         }
         meter.charge(row.len() / 64);
-        builder.push_row(&row, meter).await;
+        builder.push_row(&row, meter).await?;
     }
     Ok(builder.finish(meter).await?)
 }

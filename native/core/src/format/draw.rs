@@ -1,6 +1,6 @@
 //! A picture of a path, in text.
 
-use crate::grid::{Grid, Terrain};
+use crate::grid::{Code, Grid, Palette, Terrain};
 use crate::space::limits::MAX_RESULT_CELLS;
 use crate::space::{Cell, Pos, Rect};
 use crate::work::{Meter, Stop};
@@ -9,7 +9,8 @@ use crate::work::{Meter, Stop};
 const MARGIN: i32 = 8;
 
 /// The map around `path` in ASCII, a line a row; all of the map if none of the path is on it.
-pub async fn draw(grid: &Grid, path: &[Cell], meter: &mut Meter) -> Result<Vec<u8>, Stop> {
+/// With coordinates, each row begins with its Z, and each X reads downward above its column.
+pub async fn draw(grid: &Grid, path: &[Cell], has_coordinates: bool, meter: &mut Meter) -> Result<Vec<u8>, Stop> {
     let layout = grid.layout();
     let mut extent: Option<Rect> = None;
     for &cell in path {
@@ -25,10 +26,31 @@ pub async fn draw(grid: &Grid, path: &[Cell], meter: &mut Meter) -> Result<Vec<u
         return Err(Stop::SystemLimit);
     }
 
-    let mut text = meter.reserve((width + 1) * height).await?;
+    let [first, last] = [min, max].map(|pos| pos.cell(layout.origin));
+    let digits = |ends: [i64; 2]| {
+        ends.map(|end| end.to_string().len()).into_iter().max().filter(|_| has_coordinates).unwrap_or(0)
+    };
+    let (top, left) = (digits([first.x, last.x]), digits([first.z, last.z]) + usize::from(has_coordinates));
+    let line = left + width + 1;
+    let mut text = meter.reserve(line * (top + height)).await?;
+    for _ in 0..top {
+        text.extend(std::iter::repeat_n(b' ', line - 1).chain([b'\n']));
+        meter.spend(line / 128).await?;
+    }
+    for (column, x) in (left..).zip(first.x..=last.x).filter(|_| has_coordinates) {
+        for (row, digit) in format!("{x:top$}").bytes().enumerate() {
+            text[row * line + column] = digit;
+        }
+        meter.spend(2).await?;
+    }
+    let symbols: Vec<u8> = grid.palette().codes().map(|code| symbol(grid.palette(), code)).collect();
     for z in min.z..=max.z {
+        if has_coordinates {
+            text.extend(format!("{:1$} ", layout.origin.z + i64::from(z), left - 1).bytes());
+            meter.charge(2);
+        }
         for x in min.x..=max.x {
-            text.push(symbol(grid.palette().terrain(grid.code(Pos::new(x, z)))));
+            text.push(symbols[usize::from(grid.code(Pos::new(x, z)))]);
             meter.spend(usize::from(x % 8 == 0)).await?;
         }
         text.push(b'\n');
@@ -36,15 +58,21 @@ pub async fn draw(grid: &Grid, path: &[Cell], meter: &mut Meter) -> Result<Vec<u
     let ends = [(path.last(), b'G'), (path.first(), b'S')].into_iter().filter_map(|(cell, mark)| Some((cell?, mark)));
     for (&cell, mark) in path.iter().zip(std::iter::repeat(b'*')).chain(ends) {
         if let Some(pos) = layout.locate(cell) {
-            text[(pos.z - min.z) as usize * (width + 1) + (pos.x - min.x) as usize] = mark;
+            text[(top + (pos.z - min.z) as usize) * line + left + (pos.x - min.x) as usize] = mark;
         }
         meter.spend(1).await?;
     }
     Ok(text)
 }
 
-fn symbol(terrain: Terrain) -> u8 {
-    match terrain {
+fn symbol(palette: &Palette, code: Code) -> u8 {
+    if let Some(initial) =
+        palette.kind(code).and_then(|kind| kind.name().bytes().next()).filter(u8::is_ascii_alphabetic)
+    {
+        return initial.to_ascii_lowercase();
+    }
+    match palette.terrain(code) {
+        Terrain::Cover => b'%',
         Terrain::Wall => b'#',
         Terrain::Pit => b'~',
         Terrain::Ground(cost) => match cost.get() {

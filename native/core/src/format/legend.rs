@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::grid::Terrain;
+use crate::grid::{Material, Terrain};
 
 /// What a source holds for one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,14 +41,14 @@ impl fmt::Display for Value {
 
 #[derive(Clone, Debug, Default)]
 pub struct Legend {
-    pub entries: BTreeMap<Value, Terrain>,
-    pub default: Option<Terrain>,
+    pub entries: BTreeMap<Value, Material>,
+    pub default: Option<Material>,
 }
 
 impl Legend {
     /// The value's own entry, else the default, else its usual meaning.
-    pub fn terrain(&self, value: Value) -> Option<Terrain> {
-        self.entries.get(&value).copied().or(self.default).or(value.usual_terrain())
+    pub fn material(&self, value: Value) -> Option<Material> {
+        self.entries.get(&value).or(self.default.as_ref()).cloned().or(value.usual_terrain().map(Material::from))
     }
 
     /// Whether the character stands for a terrain even without the default.

@@ -1,46 +1,11 @@
 //! The cells that a straight line touches.
 
 use crate::grid::Grid;
-use crate::space::{Cell, Diagonal, Layout, Pos};
+use crate::space::{Cell, Diagonal, Layout, Point, Pos};
 
 /// Lines are traced in whole 2⁻²⁸ths of a cell, so that a line and its reverse touch the same cells.
 const FRACTION_BITS: u32 = 28;
 const ONE: i64 = 1 << FRACTION_BITS;
-
-/// A place on the map. Cell `x` spans `x` up to `x + 1`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Point {
-    x: f64,
-    z: f64,
-}
-
-impl Point {
-    /// Clamped to the cells that have 32-bit coordinates.
-    #[inline]
-    pub fn new(x: f64, z: f64) -> Self {
-        let narrow = |value: f64| value.clamp(f64::from(i32::MIN), (f64::from(i32::MAX) + 1.0).next_down());
-        Self { x: narrow(x), z: narrow(z) }
-    }
-
-    /// The coordinate of the middle of a row or column.
-    #[inline]
-    pub fn middle(cell: i64) -> f64 {
-        cell.clamp(i32::MIN.into(), i32::MAX.into()) as f64 + 0.5
-    }
-
-    #[inline]
-    pub fn centre(cell: Cell) -> Self {
-        Self { x: Self::middle(cell.x), z: Self::middle(cell.z) }
-    }
-
-    pub fn cell(self) -> Cell {
-        Cell { x: fixed(self.x) >> FRACTION_BITS, z: fixed(self.z) >> FRACTION_BITS }
-    }
-
-    pub fn distance(self, other: Self) -> f64 {
-        ((self.x - other.x).powi(2) + (self.z - other.z).powi(2)).sqrt()
-    }
-}
 
 /// Rounds down, so that a point never leaves its cell.
 #[inline]

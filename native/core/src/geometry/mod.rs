@@ -1,11 +1,13 @@
 //! Questions that need no search.
 
+mod cell_list;
 mod line;
 mod nearest;
 mod walk;
 
+pub use cell_list::CellList;
+pub use line::Collision;
 pub(crate) use line::Line;
-pub use line::{Collision, Point};
 pub use nearest::nearest_walkable;
 pub(crate) use nearest::{Aim, Nearest, widening_squares};
 pub(crate) use walk::{CELLS_PER_UNIT, walk};

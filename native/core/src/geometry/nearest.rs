@@ -1,9 +1,8 @@
 //! The open cells nearest to a place, by straight-line distance.
 
-use crate::grid::Grid;
 use crate::space::bits::ones;
 use crate::space::{Cell, Layout, Pos, Rect, Size};
-use crate::view::{Tiles, View, Walker, words_of};
+use crate::view::{Surfaces, Tiles, View, Walker, words_of};
 use crate::work::{Meter, Stop};
 
 /// What distances are measured to: along each axis, the positions that are at no distance at all.
@@ -116,15 +115,15 @@ pub(crate) fn widening_squares(centre: Pos, area: Rect) -> impl Iterator<Item = 
 /// The nearest position that the walker can stand on, at most `radius` away on each axis. Of
 /// equally near ones, that with the least Z, then the least X.
 pub async fn nearest_walkable(
-    grid: &Grid,
+    surfaces: Surfaces<'_>,
     centre: Cell,
     radius: u64,
     walker: &Walker,
     meter: &mut Meter,
 ) -> Result<Option<Cell>, Stop> {
-    let layout = grid.layout();
+    let layout = surfaces.map.layout();
     let Some(area) = layout.square(centre.in_32_bits(), radius, radius) else { return Ok(None) };
-    let mut view = View::new(grid, walker, None, meter).await?;
+    let mut view = View::new(surfaces, walker, None, meter).await?;
     let mut nearest = Nearest::within(u128::MAX);
     nearest.gather(&mut view, area, Aim::new(layout, centre, Size::ONE), |_, _, open| open, meter).await?;
     Ok(nearest.cells.first().map(|pos| pos.cell(layout.origin)))

@@ -1,9 +1,9 @@
 //! Seeing and walking along straight lines.
 
-use super::line::{Collision, Line, Point};
+use super::line::{Collision, Line};
 use crate::grid::Grid;
-use crate::space::{Pos, Rect};
-use crate::view::{Tiles, View, Walker};
+use crate::space::{Point, Pos, Rect};
+use crate::view::{Surfaces, Tiles, View, Walker};
 use crate::work::{Meter, Stop};
 
 /// Cells of a line that make one unit of work.
@@ -13,7 +13,7 @@ pub(crate) const CELLS_PER_UNIT: usize = 16;
 pub async fn line_of_sight(grid: &Grid, from: Point, to: Point, meter: &mut Meter) -> bool {
     const STRETCH: usize = 1024;
     let ends = [from, to].map(|point| grid.layout().approach(point.cell()));
-    if ends[0].steps_to(ends[1]) < 64 && grid.is_all_open(Rect::spanning(ends[0], ends[1])) {
+    if ends[0].steps_to(ends[1]) < 64 && grid.is_plainly_transparent(Rect::spanning(ends[0], ends[1])) {
         meter.charge(1);
         return true;
     }
@@ -33,7 +33,7 @@ pub async fn line_of_sight(grid: &Grid, from: Point, to: Point, meter: &mut Mete
 
 /// Walks from point to point. Gives the length, or where the walker was stopped.
 pub async fn check_move(
-    grid: &Grid,
+    surfaces: Surfaces<'_>,
     points: impl IntoIterator<Item = Point>,
     walker: &Walker,
     meter: &mut Meter,
@@ -41,8 +41,8 @@ pub async fn check_move(
     let mut points = points.into_iter();
     let Some(mut from) = points.next() else { return Ok(Ok(0.0)) };
     let start = from.cell();
-    let mut view = View::new(grid, walker, Some(start), meter).await?;
-    if !view.is_open(grid.layout().approach(start)) {
+    let mut view = View::new(surfaces, walker, Some(start), meter).await?;
+    if !view.is_open(surfaces.map.layout().approach(start)) {
         return Ok(Err(Collision { last_free: None, hit: start }));
     }
     let mut length = 0.0;
@@ -64,10 +64,11 @@ pub(crate) async fn walk(
     mut touch: impl FnMut(&View, Pos),
     meter: &mut Meter,
 ) -> Result<Result<(), Collision>, Stop> {
-    const STRETCH: usize = 64;
+    // Shorter for a large walker, whose every cell takes a while.
+    let stretch = if view.cost_work() > 32 { 8 } else { 64 };
     let mut line = Line::new(view.grid(), from, to);
     loop {
-        let cells = line.crossings_left().min(STRETCH);
+        let cells = line.crossings_left().min(stretch);
         let outcome = line.follow::<false>(cells, |pos| view.is_open(pos).then(|| touch(view, pos)).is_some());
         view.settle(meter);
         meter.spend(1 + cells / CELLS_PER_UNIT + cells * view.cost_work()).await?;

@@ -2,8 +2,9 @@
 
 use super::draft::Draft;
 use super::error::GridError;
+use super::palette::{Code, Palette, WALL};
 use super::state::Grid;
-use super::terrain::{Code, Terrain, WALL};
+use super::terrain::Material;
 use crate::space::bits::SIDE;
 use crate::space::limits::{MAX_CELLS, MAX_SIDE};
 use crate::space::{Cell, Layout, Movement, Pos};
@@ -11,7 +12,7 @@ use crate::work::Meter;
 
 /// Takes a map a row at a time, first row first, and holds only a tile's height of them.
 pub struct GridBuilder {
-    draft: Draft,
+    draft: Draft<Box<Grid>>,
     band: Vec<Code>,
     rows: i32,
 }
@@ -19,9 +20,13 @@ pub struct GridBuilder {
 impl GridBuilder {
     /// Refuses a size or an origin past the limits, before anything is allocated.
     pub fn new(width: u64, height: u64, origin: Cell, movement: Movement) -> Result<Self, GridError> {
-        let layout = Self::check(width, height, origin)?;
-        let band = Vec::with_capacity(width as usize * SIDE.min(height as usize));
-        Ok(Self { draft: Draft::solid(layout, movement), band, rows: 0 })
+        Ok(Self::with_palette(Self::check(width, height, origin)?, movement, Palette::default()))
+    }
+
+    /// The palette counts no cells yet.
+    pub(crate) fn with_palette(layout: Layout, movement: Movement, palette: Palette) -> Self {
+        let band = Vec::with_capacity(layout.width as usize * SIDE.min(layout.height as usize));
+        Self { draft: Draft::new(Box::new(Grid::solid(layout, movement)), palette), band, rows: 0 }
     }
 
     /// The layout of such a grid, if it is within the limits.
@@ -42,31 +47,33 @@ impl GridBuilder {
     }
 
     pub fn layout(&self) -> &Layout {
-        &self.draft.layout
+        self.draft.layout()
     }
 
-    /// The code that stands for a terrain in this grid's rows. Ask only for terrains that occur.
-    pub fn code(&mut self, terrain: Terrain) -> Result<Code, GridError> {
-        self.draft.palette.intern(terrain)
+    /// The code that stands for a material in this grid's rows. Ask only for those that occur.
+    pub fn code(&mut self, material: impl Into<Material>) -> Result<Code, GridError> {
+        self.draft.palette.intern(&material.into())
     }
 
     /// Adds the next row.
     ///
     /// # Panics
     /// If the row is not as long as the grid is wide, or is one too many.
-    pub async fn push_row(&mut self, row: &[Code], meter: &mut Meter) {
-        let Layout { width, height, .. } = self.draft.layout;
+    pub async fn push_row(&mut self, row: &[Code], meter: &mut Meter) -> Result<(), GridError> {
+        let Layout { width, height, .. } = *self.layout();
         assert!(row.len() == width as usize && self.rows < height, "the row does not fit the grid");
         self.band.extend_from_slice(row);
+        meter.claim(if self.rows < SIDE as i32 { row.len() } else { 0 });
         self.rows += 1;
-        meter.pace(1 + row.len() / 128).await;
+        meter.spend(1 + row.len() / 128).await?;
         if (self.rows as usize).is_multiple_of(SIDE) || self.rows == height {
-            self.cut_band(meter).await;
+            self.cut_band(meter).await?;
         }
+        Ok(())
     }
 
-    async fn cut_band(&mut self, meter: &mut Meter) {
-        let width = self.draft.layout.width as usize;
+    async fn cut_band(&mut self, meter: &mut Meter) -> Result<(), GridError> {
+        let width = self.layout().width as usize;
         let mut codes = Box::new([WALL; SIDE * SIDE]);
         for left in (0..width).step_by(SIDE) {
             let columns = SIDE.min(width - left);
@@ -74,17 +81,18 @@ impl GridBuilder {
             for (target, row) in codes.chunks_mut(SIDE).zip(self.band.chunks(width)) {
                 target[..columns].copy_from_slice(&row[left..left + columns]);
             }
-            self.draft.palette.count(&*codes);
-            let index = self.draft.layout.tile_index(Pos::new(left as i32, self.rows - 1));
-            self.draft.set_tile(index, &codes, meter).await;
+            let index = self.layout().tile_index(Pos::new(left as i32, self.rows - 1));
+            let tile = self.draft.make_tile(&codes, meter).await?;
+            self.draft.put(index, tile);
         }
         self.band.clear();
+        Ok(())
     }
 
     /// # Panics
     /// If a row is missing.
     pub async fn finish(self, meter: &mut Meter) -> Result<Grid, GridError> {
-        assert_eq!(self.rows, self.draft.layout.height, "a row is missing");
-        self.draft.finish(meter).await
+        assert_eq!(self.rows, self.layout().height, "a row is missing");
+        Ok(self.draft.finish(meter).await?)
     }
 }

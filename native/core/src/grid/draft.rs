@@ -1,117 +1,111 @@
-//! A grid under construction: turns new tiles into a whole, consistent state.
+//! A grid under construction: turns new tiles into a whole, consistent state, at the cost of what changed.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
-use super::error::GridError;
-use super::regions::Regions;
+use super::palette::Palette;
+use super::seams::{Seams, TileTable};
 use super::state::Grid;
-use super::terrain::Palette;
 use super::tile::{Codes, Tile};
-use crate::space::bits::{COLUMNS, ROWS, SIDE};
-use crate::space::{Layout, Movement};
-use crate::work::{Held, Meter};
+use crate::space::Layout;
+use crate::work::{Meter, Stop};
 
 /// Work units in making a tile from its codes.
 const TILE_WORK: usize = 100;
 
-pub(super) struct Draft {
-    pub layout: Layout,
+/// `B` is the state that it starts from, borrowed or owned.
+pub(crate) struct Draft<B> {
+    base: B,
     pub palette: Palette,
-    movement: Movement,
-    /// The first is a border tile, which every solid tile shares.
-    tiles: Vec<Arc<Tile>>,
-    /// The tiles whose open cells `regions` does not describe.
-    is_new: Vec<bool>,
-    regions: Arc<Regions>,
+    tiles: TileTable,
+    tile_bytes: usize,
+    /// The tiles that were put in, each once.
+    placed: Vec<usize>,
 }
 
-impl Draft {
-    /// All wall.
-    pub fn solid(layout: Layout, movement: Movement) -> Self {
-        let count = layout.tile_count();
-        Self {
-            layout,
-            palette: Palette::default(),
-            movement,
-            tiles: std::iter::repeat_n(Arc::new(Tile::solid()), count).collect(),
-            is_new: vec![true; count],
-            regions: Arc::default(),
-        }
+impl<B: Deref<Target = Grid>> Draft<B> {
+    /// Starts from the cells of `base`, which `palette` counts.
+    pub fn new(base: B, palette: Palette) -> Self {
+        Self { palette, tiles: base.tiles.clone(), tile_bytes: base.tile_bytes, placed: Vec::new(), base }
     }
 
-    pub async fn copy_of(grid: &Grid, meter: &mut Meter) -> Self {
-        let mut tiles = Vec::with_capacity(grid.tiles.len());
-        for batch in grid.tiles.chunks(256) {
-            tiles.extend_from_slice(batch);
-            meter.pace(batch.len() / 2).await;
-        }
-        Self {
-            layout: grid.layout,
-            palette: grid.palette.clone(),
-            movement: grid.movement,
-            is_new: vec![false; tiles.len()],
-            tiles,
-            regions: Arc::clone(&grid.regions),
-        }
+    pub fn layout(&self) -> &Layout {
+        &self.base.layout
     }
 
-    pub async fn set_tile(&mut self, index: usize, codes: &Codes, meter: &mut Meter) {
-        let mut tile = Tile::new(codes, self.movement.diagonal.joins_corners());
-        let old = &self.tiles[index].bits;
-        if tile.bits.rows() == old.rows() {
-            tile.bits.clone_from(old);
-        } else {
-            self.is_new[index] = true;
-        }
+    pub fn is_untouched(&self) -> bool {
+        self.placed.is_empty()
+    }
+
+    /// A tile of these codes, for this draft. Every solid tile is the border's.
+    pub async fn make_tile(&self, codes: &Codes, meter: &mut Meter) -> Result<Arc<Tile>, Stop> {
+        let tile = Tile::new(codes, &self.palette, self.base.movement.diagonal.joins_corners());
         let work = TILE_WORK + tile.labels.bytes() / 8;
-        self.tiles[index] = if tile.is_solid() { Arc::clone(&self.tiles[0]) } else { Arc::new(tile) };
-        meter.pace(work).await;
+        let tile = if tile.is_solid() {
+            Arc::clone(&self.tiles[0])
+        } else {
+            meter.claim(tile.bytes());
+            Arc::new(tile)
+        };
+        meter.spend(work).await.map(|()| tile)
     }
 
-    pub async fn finish(mut self, meter: &mut Meter) -> Result<Grid, GridError> {
-        self.palette.check_limit()?;
-        let mut shared_bytes = self.tiles[0].bytes();
-        for index in 0..self.tiles.len() {
-            if !self.tiles[index].is_solid() {
-                let work = self.copy_neighbours_lines(index);
-                shared_bytes += self.tiles[index].bytes();
-                meter.pace(work).await;
-            }
-        }
-        let Self { layout, palette, movement, tiles, is_new, mut regions } = self;
-        if is_new.contains(&true) {
-            let joins_corners = movement.diagonal.joins_corners();
-            regions = Arc::new(regions.updated(&tiles, layout.stride, &is_new, joins_corners, meter).await);
-        }
-        let costs = || palette.costs_in_use().map(|(cost, _)| cost);
-        let own_bytes = size_of::<Grid>() + size_of_val(&*tiles) + palette.bytes();
-        Ok(Grid {
-            layout,
-            movement,
-            cheapest: costs().reduce(f64::min).unwrap_or(1.0),
-            dearest: costs().reduce(f64::max).unwrap_or(1.0),
-            bytes: own_bytes + shared_bytes + regions.bytes(),
-            tiles,
-            palette,
-            regions,
-            _held: Held::new(own_bytes),
-        })
+    pub fn put(&mut self, index: usize, tile: Arc<Tile>) {
+        let bytes = |tile: &Tile| if tile.is_solid() { 0 } else { tile.bytes() };
+        tile.tally(|code, cells| self.palette.count(code, cells as i32));
+        self.tile_bytes += bytes(&tile);
+        let old = std::mem::replace(self.tiles.get_mut(index), tile);
+        old.tally(|code, cells| self.palette.count(code, -(cells as i32)));
+        self.tile_bytes -= bytes(&old);
+        self.placed.push(index);
     }
 
-    /// Brings a tile's copies of its neighbours' edge lines up to date. Returns the work.
-    fn copy_neighbours_lines(&mut self, index: usize) -> usize {
-        let mut work = 1;
-        for (axis, apart) in [(ROWS, self.layout.stride), (COLUMNS, 1)] {
-            for (neighbour, theirs, ours) in [(index - apart, SIDE, 0), (index + apart, 1, SIDE + 1)] {
-                if self.is_new[index] || self.is_new[neighbour] {
-                    let line = self.tiles[neighbour].bits.lines[axis][theirs];
-                    if self.tiles[index].bits.lines[axis][ours] != line {
-                        Arc::make_mut(&mut self.tiles[index]).bits.lines[axis][ours] = line;
-                    }
-                    work += 2;
+    pub async fn finish(mut self, meter: &mut Meter) -> Result<Grid, Stop> {
+        let Grid { layout, movement, .. } = *self.base;
+        meter.charge(self.tiles.copy_work());
+        let mut changed = std::mem::take(&mut self.placed);
+        let mut count = 0;
+        for place in 0..changed.len() {
+            let index = changed[place];
+            self.copy_neighbours_lines(index, meter);
+            if self.tiles[index].bits.rows() != self.base.tiles[index].bits.rows() {
+                for (_, neighbour, ..) in layout.seams(index) {
+                    self.copy_neighbours_lines(neighbour, meter);
                 }
+                changed[count] = index;
+                count += 1;
+            }
+            meter.spend(10).await?;
+        }
+        let seams = |tiles| Seams { tiles, stride: layout.stride, joins_corners: movement.diagonal.joins_corners() };
+        let regions =
+            self.base.regions.updated(seams(&self.base.tiles), seams(&self.tiles), &changed[..count], meter).await?;
+        let regions = regions.map_or_else(|| Arc::clone(&self.base.regions), Arc::new);
+        self.palette.settle(layout.width as u32 * layout.height as u32);
+        Ok(Grid::new(layout, movement, (self.tiles.take(), self.tile_bytes), self.palette.clone(), regions))
+    }
+
+    /// Brings a tile's copies of its neighbours' edge lines up to date.
+    fn copy_neighbours_lines(&mut self, index: usize, meter: &mut Meter) {
+        if self.tiles[index].is_solid() {
+            return;
+        }
+        for (axis, neighbour, theirs, ours) in self.base.layout.seams(index) {
+            let line = self.tiles[neighbour].bits.lines[axis][theirs];
+            if self.tiles[index].bits.lines[axis][ours] != line {
+                let tile = self.tiles.get_mut(index);
+                if Arc::get_mut(tile).is_none() {
+                    meter.charge(5);
+                    meter.claim(tile.bytes());
+                }
+                Arc::make_mut(tile).bits.lines[axis][ours] = line;
             }
         }
-        work
+    }
+}
+
+impl<B> Drop for Draft<B> {
+    fn drop(&mut self) {
+        self.tiles.discard(self.tile_bytes);
     }
 }

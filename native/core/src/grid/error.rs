@@ -1,7 +1,8 @@
 //! What can be wrong with a grid.
 
 use crate::space::Cell;
-use crate::space::limits::{MAX_CELLS, MAX_COSTS, MAX_SIDE};
+use crate::space::limits::{MAX_BLOCKS, MAX_CELLS, MAX_COSTS, MAX_SIDE};
+use crate::work::Stop;
 
 /// Why a grid could not be made or edited.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -12,9 +13,19 @@ pub enum GridError {
     TooLarge { width: u64, height: u64 },
     #[error("with its first cell at {0}, the map does not fit in 32-bit coordinates")]
     OutOfRange(Cell),
-    #[error("the map has more than {MAX_COSTS} distinct costs")]
+    #[error("the map has more than {MAX_COSTS} distinct costs and kinds")]
     TooManyCosts,
     /// Holds the change's place in its list, from 0.
     #[error("change {} is off the map", .0 + 1)]
     OffMap(usize),
+    #[error("the grid already has {MAX_BLOCKS} blocks")]
+    TooManyBlocks,
+    #[error("there is too little scratch memory")]
+    Stopped(Stop),
+}
+
+impl From<Stop> for GridError {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
 }

@@ -2,105 +2,170 @@
 
 use std::sync::Arc;
 
-use super::disjoint::join;
+use super::pieces::{Flood, Pieces};
+use super::seams::{Link, Seams, have_one_rim};
 use super::tile::Tile;
-use crate::space::bits::{COLUMNS, ROWS, SIDE, ones, run_starts};
-use crate::work::{Held, Meter};
+use crate::work::{Chunked, Held, Meter, Stop, Table};
 
 /// Two cells have the same region if and only if a path joins them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Region(u32);
 
-/// Joins a piece of one tile to a piece of the tile at `other_tile`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Link {
-    other_tile: u16,
-    label: u8,
-    other_label: u8,
+/// Marks a region that lies inside one tile. Those that reach an edge are numbered below it.
+const INNER: u32 = 1 << 31;
+const UNNAMED: u32 = u32::MAX;
+/// An edit with more pieces around it starts afresh, since floods are sorted with no pause.
+const MOST_FLOODS: usize = 4096;
+
+/// The regions of one tile's edge pieces.
+#[derive(Clone, Debug)]
+enum Edges {
+    All(u32),
+    Each(Arc<(Box<[u32]>, Held)>),
 }
 
-#[derive(Debug, Default)]
+impl Edges {
+    fn new(regions: &[u32]) -> Self {
+        if regions.is_sorted() && regions.first() == regions.last() {
+            return Self::All(regions.first().copied().unwrap_or(0));
+        }
+        Self::Each(Arc::new((regions.into(), Held::new(size_of_val(regions) + 5 * size_of::<usize>()))))
+    }
+
+    #[inline]
+    fn of(&self, label: usize) -> u32 {
+        match self {
+            Self::All(region) => *region,
+            Self::Each(regions) => regions.0[label],
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        if let Self::Each(regions) = self { regions.1.bytes() } else { 0 }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub(super) struct Regions {
-    /// Where each tile's edge pieces start in `roots`.
-    first_piece: Vec<u32>,
-    roots: Vec<u32>,
-    /// Where each tile's links start in `links`. They lead east, south-west, south and south-east.
-    first_link: Vec<u32>,
-    links: Vec<Link>,
+    edges: Chunked<Edges>,
+    tile_count: usize,
+    /// No region has this number yet, or any above it.
+    unused: u32,
     pub count: usize,
-    held: Held,
+    listed_bytes: usize,
+    _held: Held,
 }
 
 impl Regions {
-    /// The regions of `tiles`, which are those that `self` describes wherever not `is_new`.
+    /// Of a grid that is all wall.
+    pub fn none(tile_count: usize) -> Self {
+        let edges = Chunked::filled(tile_count, &Edges::All(0));
+        let held = Held::new(size_of::<Self>() + edges.own_bytes());
+        Self { edges, tile_count, unused: 0, count: 0, listed_bytes: 0, _held: held }
+    }
+
+    /// The regions of the tiles `now`, given that these are of the tiles `before`, whose open cells are the same
+    /// but for those `changed`. `None` if nothing differs.
     pub async fn updated(
         &self,
-        tiles: &[Arc<Tile>],
-        stride: usize,
-        is_new: &[bool],
-        joins_corners: bool,
+        before: Seams<'_>,
+        now: Seams<'_>,
+        changed: &[usize],
         meter: &mut Meter,
-    ) -> Self {
-        let mut first_piece = Vec::with_capacity(tiles.len());
-        let mut first_link = Vec::with_capacity(tiles.len() + 1);
-        let mut links = Vec::with_capacity(self.links.len());
-        let (mut pieces, mut count) = (0, 0);
-        for (index, tile) in tiles.iter().enumerate() {
-            first_piece.push(pieces);
-            first_link.push(links.len() as u32);
-            pieces += u32::from(tile.labels.on_edge);
-            count += usize::from(tile.labels.count - tile.labels.on_edge);
-            let mut work = 1;
-            if tile.labels.on_edge > 0 {
-                if [0, 1, stride - 1, stride, stride + 1].iter().any(|offset| is_new[index + offset]) {
-                    work += 4 + link_tile(tiles, stride, index, joins_corners, &mut links);
-                } else {
-                    links.extend_from_slice(self.links_of(index));
-                }
-            }
-            meter.pace(work).await;
+    ) -> Result<Option<Self>, Stop> {
+        let inner = |tile: &Tile| usize::from(tile.labels.count - tile.labels.on_edge);
+        let (mut count, mut rimmed) = (self.count, Vec::new());
+        for &index in changed {
+            let (old, new) = (&before.tiles[index], &now.tiles[index]);
+            count = count + inner(new) - inner(old);
+            rimmed.extend((!have_one_rim(old, new)).then_some(index));
+            meter.spend(4).await?;
         }
-        first_link.push(links.len() as u32);
-        links.shrink_to_fit();
+        if rimmed.is_empty() {
+            return Ok((count != self.count).then(|| self.with_count(count)));
+        }
+        let old_pieces: usize =
+            rimmed.iter().take(MOST_FLOODS + 1).map(|&index| usize::from(before.tiles[index].labels.on_edge) + 1).sum();
+        if old_pieces <= MOST_FLOODS && self.unused < INNER / 2 {
+            let mut pieces = Pieces::new(now, self.tile_count);
+            let old_region = |link: Link| self.edges[link.other_tile.into()].of(link.other_label.into());
+            let floods = pieces.join_changed(&rimmed, before, old_region, meter).await?;
+            if floods.len() <= MOST_FLOODS {
+                let mut gone: Vec<_> = floods.iter().map(|flood| flood.old_region).collect();
+                for &index in &rimmed {
+                    gone.extend(
+                        (0..before.tiles[index].labels.on_edge).map(|label| self.edges[index].of(label.into())),
+                    );
+                }
+                gone.sort_unstable();
+                gone.dedup();
+                let floods = pieces.settle(floods, meter).await?;
+                return self.with_count(count - gone.len()).with_groups(pieces, &floods, now, meter).await.map(Some);
+            }
+        }
+        Box::pin(Self::afresh(now, self.tile_count, meter)).await.map(Some)
+    }
 
-        let roots = Vec::with_capacity(pieces as usize);
-        let mut regions = Self { first_piece, roots, first_link, links, count, held: Held::default() };
-        regions.join_pieces(pieces, meter).await;
-        let words = 2 * tiles.len() + regions.roots.len() + regions.links.len();
-        regions.held = Held::new(size_of::<Self>() + words * size_of::<u32>());
+    fn with_count(&self, count: usize) -> Self {
+        let mut regions = self.clone();
+        regions.count = count;
         regions
     }
 
-    async fn join_pieces(&mut self, pieces: u32, meter: &mut Meter) {
-        const BATCH: u32 = 1024;
-        let batches = || (0..pieces).step_by(BATCH as usize).map(|first| first..pieces.min(first + BATCH));
-        let mut roots = std::mem::take(&mut self.roots);
-        for batch in batches() {
-            meter.pace(batch.len() / 32).await;
-            roots.extend(batch);
+    async fn afresh(seams: Seams<'_>, tile_count: usize, meter: &mut Meter) -> Result<Self, Stop> {
+        let (mut regions, mut open) = (Self::none(tile_count), Vec::new());
+        for index in 0..tile_count {
+            let labels = &seams.tiles[index].labels;
+            regions.count += usize::from(labels.count - labels.on_edge);
+            open.extend((labels.on_edge > 0).then_some(index));
+            meter.spend(1).await?;
         }
-        for (tile, &first) in self.first_piece.iter().enumerate() {
-            let links = self.links_of(tile);
-            for link in links {
-                let other = self.first_piece[usize::from(link.other_tile)] + u32::from(link.other_label);
-                join(&mut roots, first + u32::from(link.label), other);
-            }
-            meter.pace(links.len().div_ceil(4)).await;
-        }
-        for batch in batches() {
-            meter.pace(batch.len() / 16).await;
-            for piece in batch {
-                // A parent is never above its child, so it already names the root.
-                let root = roots[roots[piece as usize] as usize];
-                roots[piece as usize] = root;
-                self.count += usize::from(root == piece);
-            }
-        }
-        self.roots = roots;
+        let mut pieces = Pieces::new(seams, tile_count);
+        pieces.join_changed(&open, seams, |_| 0, meter).await?;
+        regions.with_groups(pieces, &[], seams, meter).await
     }
 
-    fn links_of(&self, tile: usize) -> &[Link] {
-        &self.links[self.first_link[tile] as usize..self.first_link[tile + 1] as usize]
+    /// Makes each group a region: that of its flood, or else a new one.
+    async fn with_groups(
+        mut self,
+        mut pieces: Pieces<'_>,
+        floods: &[Flood],
+        seams: Seams<'_>,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        let mut names = Table::filled(pieces.count(), UNNAMED, meter).await?;
+        for flood in floods {
+            names[pieces.group(flood.piece).unwrap_or(flood.piece) as usize] = flood.old_region;
+        }
+        self.count += floods.len();
+        let mut regions = Vec::new();
+        for place in 0..pieces.met.len() {
+            let (tile, first_piece) = (pieces.met[place].tile, pieces.met[place].first_piece);
+            regions.clear();
+            for label in 0..seams.tiles[tile].labels.on_edge {
+                let Some(group) = pieces.group(first_piece + u32::from(label)) else {
+                    regions.push(self.edges[tile].of(label.into()));
+                    continue;
+                };
+                if names[group as usize] == UNNAMED {
+                    names[group as usize] = self.unused;
+                    (self.unused, self.count) = (self.unused + 1, self.count + 1);
+                }
+                regions.push(names[group as usize]);
+            }
+            let is_kept = match &self.edges[tile] {
+                Edges::All(old) => regions.iter().all(|region| region == old),
+                Edges::Each(old) => *old.0 == regions,
+            };
+            if !is_kept {
+                let edges = Edges::new(&regions);
+                meter.claim(edges.bytes() + size_of::<Edges>());
+                self.listed_bytes = self.listed_bytes + edges.bytes() - self.edges[tile].bytes();
+                *self.edges.get_mut(tile) = edges;
+            }
+            meter.spend(2 + regions.len() / 4).await?;
+        }
+        Ok(self)
     }
 
     /// The region of an open cell of the tile at `index`.
@@ -108,53 +173,20 @@ impl Regions {
     pub fn at(&self, index: usize, tile: &Tile, x: i32, z: i32) -> Region {
         let label = tile.labels.at(&tile.bits, x, z);
         if label < tile.labels.on_edge {
-            Region(self.roots[self.first_piece[index] as usize + usize::from(label)])
+            Region(self.edges[index].of(label.into()))
         } else {
-            Region(1 << 31 | (index as u32) << 12 | u32::from(label))
+            Region(INNER | (index as u32) << 12 | u32::from(label))
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.held.bytes()
+        size_of::<Self>() + self.edges.own_bytes() + self.edges.shared_bytes() + self.listed_bytes
     }
 }
 
-/// Adds the links of the tile at `index`, and says how many crossings it looked at.
-fn link_tile(tiles: &[Arc<Tile>], stride: usize, index: usize, joins_corners: bool, links: &mut Vec<Link>) -> usize {
-    const LAST: i32 = SIDE as i32 - 1;
-    let tile = &tiles[index];
-    let first = links.len();
-    let mut crossings = 0;
-    let mut link = |(x, z), other_tile: usize, (other_x, other_z)| {
-        let other = &tiles[other_tile];
-        let link = Link {
-            other_tile: other_tile as u16,
-            label: tile.labels.at(&tile.bits, x, z) as u8,
-            other_label: other.labels.at(&other.bits, other_x, other_z) as u8,
-        };
-        crossings += 1;
-        if links[first..].last() != Some(&link) {
-            links.push(link);
-        }
-    };
-    for (axis, other) in [(COLUMNS, index + 1), (ROWS, index + stride)] {
-        let (near, far) = (tile.bits.lines[axis][SIDE], tiles[other].bits.lines[axis][1]);
-        let place = |line: i32, along: i32| if axis == ROWS { (along, line) } else { (line, along) };
-        let (near_only, far_only) = if joins_corners { (near & !far, far & !near) } else { (0, 0) };
-        for (cells, slant) in
-            [(run_starts(near & far), 0), (near_only & far_only >> 1, 1), (near_only & far_only << 1, -1)]
-        {
-            for along in ones(cells).map(|along| along as i32) {
-                link(place(LAST, along), other, place(0, along + slant));
-            }
-        }
+impl Drop for Regions {
+    fn drop(&mut self) {
+        // Small lists are slow to free for their size.
+        self.edges.discard(8 * self.listed_bytes);
     }
-    if joins_corners {
-        for (x, other) in [(0, index + stride - 1), (LAST, index + stride + 1)] {
-            if tile.bits.is_open(x, LAST) && tiles[other].bits.is_open(LAST - x, 0) {
-                link((x, LAST), other, (LAST - x, 0));
-            }
-        }
-    }
-    crossings
 }

@@ -2,27 +2,46 @@
 
 use std::sync::Arc;
 
+use super::palette::{Code, Palette};
 use super::regions::{Region, Regions};
-use super::terrain::{Code, Palette, Terrain};
+use super::seams::TileTable;
+use super::terrain::{Material, Terrain};
 use super::tile::Tile;
 use crate::space::bits::SIDE;
-use crate::space::{Cell, Layout, Movement, Pos, Rect};
-use crate::work::{Held, memory};
+use crate::space::{Area, Cell, Kind, Layout, Movement, Pos, Rect};
+use crate::work::{Chunked, Held};
 
 #[derive(Debug)]
 pub struct Grid {
     pub(super) layout: Layout,
     pub(super) movement: Movement,
-    pub(super) tiles: Vec<Arc<Tile>>,
+    /// The first is a tile of the border.
+    pub(super) tiles: TileTable,
+    /// Of those that are not solid.
+    pub(super) tile_bytes: usize,
     pub(super) palette: Palette,
-    pub(super) cheapest: f64,
-    pub(super) dearest: f64,
     pub(super) regions: Arc<Regions>,
-    pub(super) bytes: usize,
-    pub(super) _held: Held,
+    held: Held,
 }
 
 impl Grid {
+    pub(super) fn new(
+        layout: Layout,
+        movement: Movement,
+        (tiles, tile_bytes): (TileTable, usize),
+        palette: Palette,
+        regions: Arc<Regions>,
+    ) -> Self {
+        let held = Held::new(size_of::<Self>() + tiles.own_bytes() + palette.bytes());
+        Self { layout, movement, tiles, tile_bytes, palette, regions, held }
+    }
+
+    /// All wall.
+    pub(super) fn solid(layout: Layout, movement: Movement) -> Self {
+        let tiles = Chunked::filled(layout.tile_count(), &Arc::new(Tile::solid()));
+        Self::new(layout, movement, (tiles, 0), Palette::default(), Arc::new(Regions::none(layout.tile_count())))
+    }
+
     #[inline]
     pub fn layout(&self) -> &Layout {
         &self.layout
@@ -41,25 +60,38 @@ impl Grid {
     /// The least cost of any walkable cell.
     #[inline]
     pub fn cheapest(&self) -> f64 {
-        self.cheapest
+        self.palette.cheapest()
     }
 
     /// The greatest cost of any walkable cell.
     #[inline]
     pub fn dearest(&self) -> f64 {
-        self.dearest
+        self.palette.dearest()
     }
 
     /// Whether all walkable cells cost the same.
     #[inline]
     pub fn is_uniform(&self) -> bool {
-        self.cheapest >= self.dearest
+        self.palette.is_uniform()
     }
 
     /// The tile at a [`Layout::tile_index`].
     #[inline]
     pub fn tile(&self, index: usize) -> &Tile {
         &self.tiles[index]
+    }
+
+    pub(crate) fn shared_tile(&self, index: usize) -> Arc<Tile> {
+        Arc::clone(&self.tiles[index])
+    }
+
+    /// The tiles that are not the very ones of another state of this map. Any others have the same cells.
+    pub fn tiles_unshared_with(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let is_inside = |&index: &usize| self.layout.tile_corner(index).is_some();
+        self.tiles
+            .unshared_with(&other.tiles)
+            .filter(|&index| !Arc::ptr_eq(&self.tiles[index], &other.tiles[index]))
+            .filter(is_inside)
     }
 
     #[inline]
@@ -72,15 +104,19 @@ impl Grid {
         self.tile_at(pos).bits.is_open(pos.x, pos.z)
     }
 
-    /// For an area that is on the map or close to it.
+    /// Whether an area on the map or close to it is plainly free of all that stops sight.
     #[inline]
-    pub fn is_all_open(&self, area: Rect) -> bool {
+    pub fn is_plainly_transparent(&self, area: Rect) -> bool {
         let Rect { min, max } = area;
         let is_open_in = |left: i32, top: i32| {
-            let rows = &self.tile_at(Pos::new(left, top)).bits.rows()
-                [(min.z - top).max(0) as usize..=(max.z - top).min(63) as usize];
+            let (tile, lines) = (self.tile_at(Pos::new(left, top)), (min.z - top).max(0)..=(max.z - top).min(63));
             let inside = area.columns_from(left);
-            rows.iter().fold(inside, |open, row| open & row) == inside
+            if tile.sees_as_it_walks() {
+                let rows = &tile.bits.rows()[*lines.start() as usize..=*lines.end() as usize];
+                rows.iter().fold(inside, |open, row| open & row) == inside
+            } else {
+                lines.fold(inside, |clear, z| clear & tile.transparent_row(z)) == inside
+            }
         };
         (min.z >> 6..=max.z >> 6).all(|down| (min.x >> 6..=max.x >> 6).all(|across| is_open_in(across << 6, down << 6)))
     }
@@ -106,11 +142,42 @@ impl Grid {
         self.layout.locate(cell).map(|pos| self.palette.terrain(self.code(pos)))
     }
 
+    pub fn material(&self, cell: Cell) -> Option<Material> {
+        self.layout.locate(cell).map(|pos| self.palette.material(self.code(pos)))
+    }
+
+    /// The area's cells on the map, as [`Shape::words`] gives them. Some words may be empty.
+    pub fn words<'a>(&'a self, area: &'a Area) -> impl Iterator<Item = (Pos, u64)> + Send + 'a {
+        let (shape, kind) = match area {
+            Area::Shape(shape) => (Some(shape), None),
+            Area::Kind(kind) => (None, Some(kind)),
+        };
+        let of_kind = kind.map(|kind| Box::new(self.words_of_kind(kind)));
+        shape.map(|shape| shape.words(&self.layout)).into_iter().flatten().chain(of_kind.into_iter().flatten())
+    }
+
+    fn words_of_kind(&self, kind: &Kind) -> impl Iterator<Item = (Pos, u64)> + Send {
+        let is_wanted: [bool; 256] = std::array::from_fn(|code| self.palette.kind(code as Code) == Some(kind));
+        let is_wanted = move |code: Code| is_wanted[usize::from(code)];
+        let Layout { width, height, .. } = self.layout;
+        (0..height).step_by(SIDE).flat_map(move |top| {
+            // A tile without the kind gives one empty word, which pays for the look.
+            let tiles = (0..width).step_by(SIDE).map(|x| (x, self.tile_at(Pos::new(x, top)).may_have(is_wanted)));
+            let (having, lacking): (Vec<_>, Vec<_>) = tiles.partition(|&(_, has_kind)| has_kind);
+            let words = (0..SIDE * having.len()).map(move |place| {
+                let first = Pos::new(having[place % having.len()].0, top + (place / having.len()) as i32);
+                let codes = self.tile_at(first).row(first.z);
+                (first, codes.iter().rev().fold(0, |word, &code| word << 1 | u64::from(is_wanted(code))))
+            });
+            lacking.into_iter().map(move |(x, _)| (Pos::new(x, top), 0)).chain(words)
+        })
+    }
+
     /// Writes row `z`'s codes over `row`, which is as long as the grid is wide.
     pub fn read_row(&self, z: i32, row: &mut [Code]) {
         let first = self.layout.tile_index(Pos::new(0, z));
-        for (tile, cells) in self.tiles[first..].iter().zip(row.chunks_mut(SIDE)) {
-            cells.copy_from_slice(&tile.row(z)[..cells.len()]);
+        for (index, cells) in (first..).zip(row.chunks_mut(SIDE)) {
+            cells.copy_from_slice(&self.tile(index).row(z)[..cells.len()]);
         }
     }
 
@@ -138,14 +205,12 @@ impl Grid {
 
     /// The memory that this grid keeps alive, including what it shares with copies.
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.held.bytes() + self.tiles.shared_bytes() + self.tiles[0].bytes() + self.tile_bytes + self.regions.bytes()
     }
 }
 
 impl Drop for Grid {
     fn drop(&mut self) {
-        // Most tiles usually live on in the next state, and letting go of one is far cheaper than
-        // freeing its bytes.
-        memory::discard((std::mem::take(&mut self.tiles), Arc::clone(&self.regions)), self.bytes / 2);
+        self.tiles.discard(self.tile_bytes);
     }
 }

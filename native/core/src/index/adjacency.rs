@@ -1,6 +1,6 @@
 //! A grid as a flat array of neighbourhoods, which is the quickest form to cross many times.
 
-use crate::grid::{Grid, PIT, WALL};
+use crate::grid::Grid;
 use crate::space::{Diagonal, Direction, Pos};
 use crate::work::{Meter, Stop, Table};
 
@@ -24,7 +24,7 @@ impl Adjacency {
             let below = &mut rows[2][1..=width];
             grid.read_row(z + 1, below);
             for cell in below {
-                *cell = if *cell == WALL || *cell == PIT { 0 } else { 0xff };
+                *cell = if grid.palette().is_open(*cell) { 0xff } else { 0 };
             }
             if z >= 0 {
                 let first = around.len();

@@ -1,47 +1,149 @@
 //! What a search runs on.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::choice::Index;
-use crate::grid::Grid;
-use crate::work::Stop;
+use super::prepared::{Prepared, Standing};
+use crate::grid::{Blocks, Edit, Grid, GridError, Layers};
+use crate::space::Size;
+use crate::space::limits::MAX_INDEXES;
+use crate::view::{SurfaceCache, SurfaceKey, Surfaces, TerrainTable};
+use crate::work::{Meter, Stop};
 
-/// One state of a grid.
+/// One state of a grid, with all that has been worked out from it.
 #[derive(Clone)]
 pub struct Map {
+    /// With the blocks on it.
     pub grid: Arc<Grid>,
-    /// Of this very grid.
-    index: Option<Arc<Index>>,
+    pub blocks: Option<Arc<Blocks>>,
+    /// Greater after any change to a cell. No two states of the node with other cells have the same.
+    pub version: u64,
+    cache: Arc<SurfaceCache>,
+    /// The newest first.
+    indexes: Vec<Standing>,
+}
+
+fn next_version() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
 }
 
 impl Map {
     #[inline]
+    pub fn surfaces(&self) -> Surfaces<'_> {
+        Surfaces { map: &self.grid, version: self.version, cache: &self.cache }
+    }
+
+    /// The grid with every block lifted.
+    pub fn beneath(&self) -> &Arc<Grid> {
+        self.blocks.as_ref().map_or(&self.grid, |blocks| &blocks.beneath)
+    }
+
+    pub fn indexes(&self) -> &[Standing] {
+        &self.indexes
+    }
+
+    /// The index of the usual walker.
     pub fn index(&self) -> Option<&Index> {
-        self.index.as_deref()
+        let is_usual = |standing: &&Standing| standing.is_for(&SurfaceKey::default()) && standing.is_usable();
+        self.indexes.iter().find(is_usual).map(|standing| &standing.prepared.index)
     }
 
-    /// The same grid with an index.
+    /// The walker's own index; or else one for a walker that is no larger, and to whom nothing is dearer.
+    #[inline]
+    pub(crate) fn index_for(&self, key: &SurfaceKey) -> Option<&Standing> {
+        let usable = || self.indexes.iter().filter(|standing| standing.is_usable());
+        usable().find(|standing| standing.is_for(key)).or_else(|| {
+            usable().find(|Standing { key: other, .. }| {
+                let mut costs = other.costs(&self.grid).iter().zip(key.costs(&self.grid));
+                other.size.cells() <= key.size.cells() && costs.all(|(other, own)| other <= own)
+            })
+        })
+    }
+
+    /// The next state, or `None` if the edit changes nothing. It keeps the indexes that still give lower bounds.
+    pub async fn edited(&self, edit: Edit<'_>, meter: &mut Meter) -> Result<Option<Self>, GridError> {
+        let layers = Layers { grid: Arc::clone(&self.grid), blocks: self.blocks.clone() };
+        let Some(Layers { grid, blocks }) = layers.edited(edit, meter).await? else { return Ok(None) };
+        let mut next =
+            Self { grid, blocks, version: self.version, cache: Arc::clone(&self.cache), indexes: Vec::new() };
+        if !(Arc::ptr_eq(&next.grid, &self.grid) && Arc::ptr_eq(next.beneath(), self.beneath())) {
+            next.version = next_version();
+        }
+        for standing in &self.indexes {
+            if standing.prepared.bounds(next.beneath(), Some(self.beneath()), meter).await? {
+                let standing = standing.moved(&self.grid, &next.grid, meter).await?;
+                next.indexes.push(standing);
+            }
+        }
+        Ok(Some(next))
+    }
+
+    /// Stops sharing its cache of surfaces with the states of another map.
+    pub(crate) fn go_own_way(&mut self) {
+        self.cache = Arc::new(self.cache.fork());
+    }
+
+    /// Whether preparing for this walker would give nothing new.
+    pub async fn is_prepared(&self, table: &TerrainTable, size: Size, meter: &mut Meter) -> Result<bool, Stop> {
+        let key = SurfaceKey::new(&self.grid, table, size, meter).await?;
+        for standing in self.indexes.iter().filter(|standing| standing.is_for(&key)) {
+            if Standing::new(Arc::clone(&standing.prepared), self.beneath(), meter).await?.is_exact()
+                && standing.prepared.is_of(table, self.beneath(), meter).await?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// An index of the cells beneath the blocks.
+    pub async fn prepare(&self, table: &TerrainTable, size: Size) -> Result<Prepared, Stop> {
+        Prepared::new(Surfaces { map: self.beneath(), version: 0, cache: &SurfaceCache::default() }, table, size, false)
+            .await
+    }
+
+    /// This state with the index, in place of any for the same walker; or `None` if a cell is cheaper than the index has it.
+    pub async fn with(&self, prepared: Arc<Prepared>, meter: &mut Meter) -> Result<Option<Self>, Stop> {
+        if !prepared.bounds(self.beneath(), None, meter).await? {
+            return Ok(None);
+        }
+        let mut indexes = vec![Standing::new(prepared, &self.grid, meter).await?];
+        for old in &self.indexes {
+            let new = &indexes[0];
+            if !(old.is_for(&new.key) && old.prepared.is_of(new.prepared.table(), self.beneath(), meter).await?) {
+                indexes.push(old.clone());
+            }
+        }
+        indexes.truncate(MAX_INDEXES);
+        Ok(Some(Self { indexes, ..self.clone() }))
+    }
+
+    /// The same state with an index for the usual walker.
     pub async fn prepared(&self) -> Result<Self, Stop> {
-        Ok(self.with(Index::new(&self.grid).await?))
+        self.with_own(self.prepare(&TerrainTable::default(), Size::ONE).await?).await
     }
 
-    /// The same grid with landmarks, even if hub labels would fit.
+    /// The same with landmarks, even if hub labels would fit.
     pub async fn with_landmarks(&self) -> Result<Self, Stop> {
-        Ok(self.with(Index::landmarks(&self.grid).await?))
+        let beneath = Surfaces { map: self.beneath(), ..self.surfaces() };
+        self.with_own(Prepared::new(beneath, &TerrainTable::default(), Size::ONE, true).await?).await
     }
 
-    fn with(&self, index: Index) -> Self {
-        Self { grid: Arc::clone(&self.grid), index: Some(Arc::new(index)) }
+    async fn with_own(&self, prepared: Prepared) -> Result<Self, Stop> {
+        Ok(self.with(Arc::new(prepared), &mut Meter::default()).await?.unwrap_or_else(|| self.clone()))
     }
 
-    /// The memory that the grid and its index keep alive.
+    /// The memory that the grid, its blocks and its indexes keep alive.
     pub fn bytes(&self) -> usize {
-        self.grid.bytes() + self.index().map_or(0, Index::bytes)
+        let blocks = self.blocks.as_ref().map_or(0, |blocks| blocks.bytes());
+        self.grid.bytes() + blocks + self.indexes.iter().map(|standing| standing.prepared.bytes()).sum::<usize>()
     }
 }
 
 impl From<Grid> for Map {
     fn from(grid: Grid) -> Self {
-        Self { grid: Arc::new(grid), index: None }
+        Self { grid: Arc::new(grid), blocks: None, version: next_version(), cache: Arc::default(), indexes: Vec::new() }
     }
 }

@@ -3,17 +3,18 @@
 use crate::compat::ExactScratch;
 use crate::engine::Wave;
 use crate::index::HubDistances;
-use crate::method::blocks::Blocks;
+use crate::method::blocks::BlockStore;
 use crate::method::jump::Nodes;
-use crate::view::Overlay;
+use crate::view::{Overlay, Penalties};
 use crate::work::Scratch;
 
 /// Bytes of scratch memory kept for the next searches.
 pub fn idle_scratch_bytes() -> usize {
     ExactScratch::pool().idle_bytes()
-        + Blocks::pool().idle_bytes()
+        + BlockStore::pool().idle_bytes()
         + Wave::pool().idle_bytes()
         + Nodes::pool().idle_bytes()
         + HubDistances::pool().idle_bytes()
+        + Penalties::pool().idle_bytes()
         + Overlay::pool().idle_bytes()
 }

@@ -1,15 +1,17 @@
 //! A grid that many threads search and edit at once.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use arc_swap::ArcSwap;
 
 use super::turn::Turns;
 use super::version::{Current, Version};
-use crate::grid::{Change, GridError};
-use crate::index::Map;
-use crate::work::{Counters, Meter, Stop};
+use crate::grid::{Edit, GridError};
+use crate::index::{Map, Prepared};
+use crate::space::Size;
+use crate::view::TerrainTable;
+use crate::work::{Counters, Meter, Stop, pause};
 
 const PREPARE_ATTEMPTS: usize = 3;
 
@@ -22,6 +24,8 @@ pub type Usage = Counters<2>;
 pub struct SharedGrid {
     state: ArcSwap<Version>,
     turns: Turns,
+    /// Whether a copy, or what this is a copy of, may share its cache of surfaces.
+    has_twin: AtomicBool,
     pub usage: Arc<Usage>,
 }
 
@@ -32,7 +36,7 @@ impl SharedGrid {
 
     fn at(version: Arc<Version>) -> Self {
         ALIVE.fetch_add(1, Relaxed);
-        Self { state: ArcSwap::new(version), turns: Turns::default(), usage: Arc::default() }
+        Self { state: ArcSwap::new(version), turns: Turns::default(), has_twin: false.into(), usage: Arc::default() }
     }
 
     /// How many exist.
@@ -54,47 +58,60 @@ impl SharedGrid {
     /// Shares all memory with this one, until either is edited.
     #[must_use]
     pub fn copy(&self) -> Self {
-        Self::at(self.state.load_full())
+        let copy = Self::at(self.state.load_full());
+        copy.has_twin.store(true, Relaxed);
+        if !self.has_twin.load(Relaxed) {
+            self.has_twin.store(true, Relaxed);
+        }
+        copy
     }
 
-    /// Makes all of the changes, or none.
-    pub async fn edit(
-        &self,
-        changes: impl DoubleEndedIterator<Item = Change> + Clone,
-        meter: &mut Meter,
-    ) -> Result<(), GridError> {
-        loop {
-            if self.turns.take(self.try_edit(changes.clone(), meter)).await? {
-                return Ok(());
-            }
-        }
+    /// Makes all of the edit, or none of it.
+    pub async fn edit(&self, edit: Edit<'_>, meter: &mut Meter) -> Result<(), GridError> {
+        while !self.turns.take(self.try_edit(edit, meter)).await? {}
+        Ok(())
     }
 
     /// False if another state was published meanwhile.
-    async fn try_edit(
-        &self,
-        changes: impl DoubleEndedIterator<Item = Change> + Clone,
-        meter: &mut Meter,
-    ) -> Result<bool, GridError> {
+    async fn try_edit(&self, edit: Edit<'_>, meter: &mut Meter) -> Result<bool, GridError> {
         let old = self.state.load_full();
-        let Some(grid) = old.map.grid.edited(changes, meter).await? else { return Ok(true) };
-        Ok(Arc::ptr_eq(&old, &self.state.compare_and_swap(&old, Version::new(grid.into()))))
+        let Some(mut map) = old.map.edited(edit, meter).await? else { return Ok(true) };
+        if self.has_twin.swap(false, Relaxed) {
+            map.go_own_way();
+        }
+        Ok(self.publish(&old, map))
     }
 
-    /// Gives the grid an index, unless it has one. Edits go on meanwhile, and one that comes first
-    /// wastes the index. Says whether any attempt ended before an edit.
-    pub async fn prepare(&self) -> Result<bool, Stop> {
-        for _ in 0..PREPARE_ATTEMPTS {
-            let before = self.state.load_full();
-            if before.map.index().is_some() {
+    fn publish(&self, old: &Arc<Version>, map: Map) -> bool {
+        Arc::ptr_eq(old, &self.state.compare_and_swap(old, Version::new(map)))
+    }
+
+    /// Gives the grid an index for a walker, unless it has one of these very cells. Edits go on meanwhile, and one
+    /// that makes a cell cheaper wastes the index. Says whether any attempt ended before such an edit.
+    pub async fn prepare(&self, table: &TerrainTable, size: Size) -> Result<bool, Stop> {
+        'attempts: for _ in 0..PREPARE_ATTEMPTS {
+            let before = self.current();
+            if before.is_prepared(table, size, &mut Meter::default()).await? {
                 return Ok(true);
             }
-            let prepared = Version::new(before.map.prepared().await?);
-            if Arc::ptr_eq(&self.state.compare_and_swap(&before, prepared), &before) {
-                return Ok(true);
+            // Straight to a dirty scheduler: some of the steps are too long for any other.
+            pause().await;
+            let prepared = Arc::new(before.prepare(table, size).await?);
+            loop {
+                match self.turns.take(self.try_add(Arc::clone(&prepared))).await? {
+                    None => continue 'attempts,
+                    Some(true) => return Ok(true),
+                    Some(false) => {}
+                }
             }
         }
-        Ok(self.current().index().is_some())
+        Ok(false)
+    }
+
+    /// `None` if the index no longer holds, and false if another state was published meanwhile.
+    async fn try_add(&self, prepared: Arc<Prepared>) -> Result<Option<bool>, Stop> {
+        let old = self.state.load_full();
+        Ok(old.map.with(prepared, &mut Meter::default()).await?.map(|map| self.publish(&old, map)))
     }
 }
 

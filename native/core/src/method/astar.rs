@@ -43,7 +43,7 @@ impl Visitor for Arrival<'_> {
 }
 
 pub(crate) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut Meter) -> Attempt {
-    let steps = Toward { target: problem.target, movement: view.grid().movement(), cheapest: view.grid().cheapest() };
+    let steps = Toward { target: problem.target, movement: view.grid().movement(), cheapest: view.cheapest() };
     let mut wave = Lease::<Wave>::new();
     let start = wave.begin_at(view, &steps, problem.start, problem.max_cost, meter);
     let mut arrival = Arrival { steps: &steps, closest: (f64::INFINITY, start) };

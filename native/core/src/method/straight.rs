@@ -25,7 +25,7 @@ pub(super) async fn between(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut
     let corners = [corner(from, to, movement.diagonal), corner(to, from, movement.diagonal)];
     let is_one_leg = corners[0] == from || corners[0] == to;
     'corners: for &corner in &corners[..if is_one_leg { 1 } else { 2 }] {
-        if from.steps_to(to) > 16 && is_plainly_blocked(view.grid(), [from, corner, to]) {
+        if from.steps_to(to) > 16 && !view.is_lazy() && is_plainly_blocked(view.grid(), [from, corner, to]) {
             continue;
         }
         let mut pos = from;
@@ -46,7 +46,7 @@ pub(super) async fn between(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut
         let mut route = Route::at(from);
         route.extend_to(corner);
         route.extend_to(to);
-        route.cost = movement.distance(from.gaps(to)) * view.grid().cheapest();
+        route.cost = movement.distance(from.gaps(to)) * view.cheapest();
         return Ok(Some(route));
     }
     Ok(None)
@@ -80,7 +80,7 @@ fn is_plainly_blocked(grid: &Grid, [from, corner, to]: [Pos; 3]) -> bool {
 #[inline]
 fn is_stretch_clear(view: &mut View, first: Pos, (dx, dz): (i32, i32), steps: i32) -> bool {
     let (rule, cheapest, last) =
-        (view.grid().movement().diagonal, view.grid().cheapest(), first.moved(dx * (steps - 1), dz * (steps - 1)));
+        (view.grid().movement().diagonal, view.cheapest(), first.moved(dx * (steps - 1), dz * (steps - 1)));
     let lines = &view.bits_at(first).lines;
     let mut cells = (0..steps).map(|step| first.moved(dx * step, dz * step));
     let is_open = if dx == 0 || dz == 0 {
@@ -94,5 +94,5 @@ fn is_stretch_clear(view: &mut View, first: Pos, (dx, dz): (i32, i32), steps: i3
             line(ROWS, z, 0) >> within(x) & sides & 1 != 0
         })
     };
-    is_open && (view.grid().is_uniform() || cells.all(|pos| view.cost(pos) <= cheapest))
+    is_open && (view.is_uniform() || cells.all(|pos| view.cost(pos) <= cheapest))
 }

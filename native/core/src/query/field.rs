@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::engine::{BLOCKED, Backward, Node, Pages, Visitor, Wave, way_to_source};
-use crate::grid::{Code, Grid};
+use crate::grid::Code;
 use crate::space::limits::with_tolerance;
 use crate::space::{Cell, Diagonal, Direction, Layout, Pos};
-use crate::view::{Tiles, View, Walker};
+use crate::view::{Surfaces, Tiles, View, Walker};
 use crate::work::{Held, Meter, Stop, memory};
 
 static ALIVE: AtomicUsize = AtomicUsize::new(0);
@@ -38,13 +38,14 @@ impl Visitor for Everywhere {
 impl Field {
     /// Destinations that the walker can't stand on are passed over.
     pub async fn new(
-        grid: &Grid,
+        surfaces: Surfaces<'_>,
         destinations: impl IntoIterator<Item = Cell>,
         walker: &Walker,
         max_cost: Option<f64>,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
-        let mut view = View::new(grid, walker, None, meter).await?;
+        let grid = &**surfaces.map;
+        let mut view = View::new(surfaces, walker, None, meter).await?;
         let mut wave = Box::<Wave>::default();
         wave.begin(&view, max_cost.map_or(f64::INFINITY, with_tolerance));
         for cell in destinations {

@@ -15,4 +15,4 @@ pub use path::{Format, Path};
 pub use plan::Method;
 pub use reach::{Reach, random_reachable, reachable};
 pub use request::{Answer, Query};
-pub use search::{path, search};
+pub use search::{connected, path, search};

@@ -80,7 +80,7 @@ async fn by_candidates(
         let mut nearest = Nearest::within(from_start);
         for aim in aims.each() {
             let accept =
-                |view: &View, first, open| start.reachable_among(view.grid(), first, open & !pockets.word_from(first));
+                |view: &View, first, open| start.reachable_among(view, first, open & !pockets.word_from(first));
             nearest.gather(view, bounds, aim, accept, meter).await?;
         }
         let is_nearer = nearest.squared_distance < from_start;

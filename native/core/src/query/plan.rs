@@ -2,7 +2,7 @@
 
 use crate::engine::Problem;
 use crate::grid::Grid;
-use crate::index::Index;
+use crate::index::{Index, Standing};
 use crate::space::{Pos, Rect};
 use crate::view::View;
 
@@ -31,12 +31,14 @@ pub(super) struct Facts {
 
 impl Facts {
     #[inline]
-    pub fn of(view: &View, problem: &Problem, index: Option<&Index>) -> Self {
+    pub fn of(view: &View, problem: &Problem, index: Option<&Standing>) -> Self {
         Self {
             is_bare: view.is_bare(),
-            is_uniform: problem.grid.is_uniform(),
+            is_uniform: view.is_uniform(),
             is_scattered: problem.target.is_scattered(),
-            has_hubs: matches!(index, Some(Index::Hubs(_))),
+            has_hubs: index.is_some_and(|standing| {
+                matches!(standing.prepared.index, Index::Hubs(_)) && standing.prepared.size == view.key.size
+            }),
         }
     }
 

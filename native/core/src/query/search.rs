@@ -6,9 +6,9 @@ use super::request::{Answer, Query};
 use super::solver::Solver;
 use crate::engine::{Attempt, Goal, Problem, Start, Target, Why};
 use crate::index::Map;
-use crate::space::Route;
 use crate::space::limits::with_tolerance;
-use crate::view::View;
+use crate::space::{Cell, Route, Size};
+use crate::view::{View, Walker};
 use crate::work::{Meter, Stop, complete};
 
 /// Work beyond the budget or the timeout that may go on finding a blocked or unreachable goal, so
@@ -39,19 +39,32 @@ pub async fn path(map: &Map, query: &Query, meter: &mut Meter) -> Result<Answer,
         meter.set_timeout(timeout);
         meter.set_grace(SURVEY_ALLOWANCE);
     }
-    let (mut view, is_late) = match View::new(&map.grid, &query.walker, Some(query.from), meter).await {
+    let mut solver = Solver { map, forced: query.forced, method: None };
+    let (mut view, mut glimpsed) = (View::new(map.surfaces(), &query.walker, Some(query.from), meter).await, None);
+    if let Ok(lazy) = &mut view
+        && lazy.is_lazy()
+    {
+        glimpsed = Box::pin(glance(&mut solver, query, lazy, meter)).await;
+        if glimpsed.is_none() {
+            meter.set_budget(u64::MAX);
+            meter.set_grace(SURVEY_ALLOWANCE);
+            view = View::with_regions(map.surfaces(), &query.walker, Some(query.from), meter).await;
+        }
+    }
+    let (mut view, is_late) = match view {
         Err(Stop::Timeout) => (View::plain(&map.grid), true),
         view => (view?, false),
     };
     let start = Start::new(&mut view, query.from);
-    if !(start.is_open || query.from_blocked) {
+    let may_stand_in_walls = is_late && !query.walker.terrain.0.is_empty();
+    if !(start.is_open || query.from_blocked || may_stand_in_walls) {
         return Err(Why::BlockedStart);
     }
-    let mut solver = Solver { map, forced: query.forced, method: None };
-    let (mut route, mut partial) = match (is_late, query.partial) {
-        (false, _) => best_route(&mut solver, query, &mut view, &start, meter).await?,
-        (true, true) => (Route::at(start.pos), Some(Why::Timeout)),
-        (true, false) => return Err(Why::Timeout),
+    let (mut route, mut partial) = match (glimpsed, is_late, query.partial) {
+        (Some(route), ..) => (route, None),
+        (None, false, _) => best_route(&mut solver, query, &mut view, &start, meter).await?,
+        (None, true, true) => (Route::at(start.pos), Some(Why::Timeout)),
+        (None, true, false) => return Err(Why::Timeout),
     };
     meter.lift_limits();
     if let Some(steps) = query.max_steps.filter(|&steps| steps < route.steps() as u64) {
@@ -63,6 +76,36 @@ pub async fn path(map: &Map, query: &Query, meter: &mut Meter) -> Result<Answer,
         partial,
         method: solver.method,
     })
+}
+
+/// The route, if it is found soon with no surface. It is the very one that would be found on the surface.
+async fn glance(solver: &mut Solver<'_>, query: &Query, view: &mut View<'_>, meter: &mut Meter) -> Option<Route> {
+    // A list of goals is sifted by region, and a long way is planned by the surface's tiles.
+    const FARTHEST: u32 = 64;
+    const MOST_WORK: u64 = 1024;
+    let (grid, start) = (&*solver.map.grid, Start::new(view, query.from));
+    if !start.is_open || matches!(query.goal, Goal::Any(_)) {
+        return None;
+    }
+    meter.set_budget(query.budget.unwrap_or(u64::MAX).min(MOST_WORK));
+    let target = Target::survey(grid, &query.goal, query.walker.size, view, &start, meter).await.ok()?;
+    let problem = Problem::new(grid, &start, &target, query.max_cost.map_or(f64::INFINITY, with_tolerance), false);
+    if start.pos.steps_to(problem.closest.0) > FARTHEST {
+        return None;
+    }
+    if let Attempt::Found(route) = solver.solve(view, &problem, meter).await { Some(route) } else { None }
+}
+
+/// Whether the walker can stand on both cells, and a path joins them.
+pub async fn connected(map: &Map, from: Cell, to: Cell, walker: Walker, meter: &mut Meter) -> Result<bool, Stop> {
+    if walker.size == Size::ONE && walker.avoid.is_empty() {
+        return Ok(map.surfaces().get(&walker.terrain, Size::ONE, meter).await?.connects(from, to));
+    }
+    let query = Query { walker, max_steps: Some(0), ..Query::new(from, Goal::Cell(to)) };
+    match Box::pin(path(map, &query, meter)).await {
+        Err(Why::SystemLimit) => Err(Stop::SystemLimit),
+        answer => Ok(answer.is_ok()),
+    }
 }
 
 /// The route to the goal; or if the query allows, one toward it and the reason that it stops short.

@@ -2,16 +2,16 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::geometry::{Point, walk};
+use crate::geometry::walk;
 use crate::space::limits::with_tolerance;
-use crate::space::{Pos, Route};
+use crate::space::{Point, Pos, Route};
 use crate::view::{Tiles, View};
 use crate::work::{Meter, Stop};
 
 /// The route's turns, less those that a straight line can skip.
 pub(super) async fn smooth(route: &Route, view: &mut View<'_>, meter: &mut Meter) -> Result<Vec<Pos>, Stop> {
     let turns = route.turns();
-    let weights = if view.grid().is_uniform() { Vec::new() } else { weights_at_turns(route, view, meter).await? };
+    let weights = if view.is_uniform() { Vec::new() } else { weights_at_turns(route, view, meter).await? };
     let last = turns.len() - 1;
     let mut waypoints = vec![turns[0]];
     let mut from = 0;

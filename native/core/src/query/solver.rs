@@ -2,7 +2,7 @@
 
 use super::plan::{Facts, Method, crosses_scrub, plan};
 use crate::engine::{Attempt, Problem, Why};
-use crate::index::{Index, Map};
+use crate::index::Map;
 use crate::method::{Pockets, astar, blocks, indexed, jump, straight};
 use crate::space::Route;
 use crate::view::View;
@@ -19,14 +19,12 @@ impl Solver<'_> {
     #[inline]
     pub async fn solve(&mut self, view: &mut View<'_>, problem: &Problem<'_>, meter: &mut Meter) -> Attempt {
         let Problem { start, target, closest: (closest, distance), max_cost, .. } = *problem;
-        if distance * view.grid().cheapest() > max_cost {
+        if distance * view.cheapest() > max_cost {
             return Attempt::Failed(Why::TooFar);
         }
-        let (index, grid) = (self.map.index(), problem.grid);
-        let bounds = |meter: &mut Meter| match index {
-            Some(Index::Landmarks(landmarks)) => indexed::bounds(landmarks, problem, meter),
-            _ => None,
-        };
+        let (index, surface) = (self.map.index_for(&view.key), view.surface());
+        let grid = surface.as_deref().unwrap_or(problem.grid);
+        let bounds = |meter: &mut Meter| indexed::bounds(&index?.prepared, problem, meter);
         for method in plan(Facts::of(view, problem, index), || crosses_scrub(grid, start.pos, closest), self.forced) {
             self.method = Some(method);
             let attempt = match (method, index) {
@@ -37,7 +35,7 @@ impl Solver<'_> {
                     let is_shut = Pockets::around(target.hull.centre()).enclose(view, target.zones(), start.pos, meter);
                     Ok(is_shut.then_some(Attempt::Failed(Why::Unreachable)))
                 }
-                (Method::HubLabels, Some(Index::Hubs(hubs))) => indexed::by_hubs(hubs, view, problem, meter).await,
+                (Method::HubLabels, Some(standing)) => indexed::by_hubs(standing, view, problem, meter).await,
                 (Method::JumpPoints, _) => return jump::find(view, problem, bounds(meter).as_ref(), meter).await,
                 (Method::Blocks, _) => return blocks::find(view, problem, bounds(meter).as_ref(), meter).await,
                 (Method::HubLabels | Method::AStar, _) => Ok(None),

@@ -1,6 +1,6 @@
 //! Where a grid lies.
 
-use super::bits::SIDE;
+use super::bits::{COLUMNS, ROWS, SIDE};
 use super::cell::{Cell, Pos, Rect};
 use super::measures::Size;
 
@@ -19,6 +19,24 @@ impl Layout {
     #[inline]
     pub fn tile_index(&self, pos: Pos) -> usize {
         ((pos.z >> 6) + 1) as usize * self.stride + ((pos.x >> 6) + 1) as usize
+    }
+
+    /// The first cell of the tile at `index`, unless that is a tile of the border.
+    pub fn tile_corner(&self, index: usize) -> Option<Pos> {
+        let corner = Pos::new((index % self.stride) as i32 * 64 - 64, (index / self.stride) as i32 * 64 - 64);
+        self.bounds().contains(corner).then_some(corner)
+    }
+
+    /// Each neighbour of a tile: the axis of the line that they share, its index, the number of that line
+    /// among its [`Bits::lines`](super::bits::Bits), and the number of the tile's own copy of it.
+    #[inline]
+    pub fn seams(&self, index: usize) -> [(usize, usize, usize, usize); 4] {
+        [
+            (ROWS, index - self.stride, SIDE, 0),
+            (ROWS, index + self.stride, 1, SIDE + 1),
+            (COLUMNS, index - 1, SIDE, 0),
+            (COLUMNS, index + 1, 1, SIDE + 1),
+        ]
     }
 
     pub fn tile_count(&self) -> usize {

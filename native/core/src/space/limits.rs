@@ -10,8 +10,12 @@ pub const MAX_CELLS: u64 = 1 << 26;
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Bytes in a line of a text: room for the widest row at 32 bytes a cell.
 pub const MAX_LINE_BYTES: usize = 2 << 20;
-/// Distinct terrain costs in a grid, floor aside.
+/// Distinct costs and kinds in a grid, floor aside.
 pub const MAX_COSTS: usize = 250;
+/// Blocks on a grid.
+pub const MAX_BLOCKS: usize = 250_000;
+/// Indexes on a grid. One more takes the place of the oldest.
+pub const MAX_INDEXES: usize = 16;
 /// Cells in one answer.
 pub const MAX_RESULT_CELLS: usize = 1 << 22;
 /// What a cell may cost.

@@ -1,15 +1,21 @@
 //! Nothing here depends on what a map holds.
 
+mod area;
 pub mod bits;
 mod cell;
+mod kind;
 mod layout;
 pub mod limits;
 mod measures;
 mod movement;
+mod point;
 mod route;
 
+pub use area::{Area, Shape};
 pub use cell::{Cell, Direction, Pos, Rect};
+pub use kind::Kind;
 pub use layout::Layout;
 pub use measures::{Cost, Size};
 pub use movement::{Diagonal, Movement};
+pub use point::Point;
 pub(crate) use route::{Route, corner};

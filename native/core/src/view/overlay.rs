@@ -1,95 +1,124 @@
 //! The tiles that differ for one walker, made only where it looks.
 
+use super::layer::Layer;
+use super::recode::bits_where;
 use crate::grid::Grid;
 use crate::space::bits::{Bits, COLUMNS, ROWS, SIDE, within};
-use crate::space::{Layout, Pos};
-use crate::work::{Meter, Pool, Scratch};
+use crate::space::{Layout, Pos, Size};
+use crate::work::{Lease, Meter, Pool, Scratch};
 
-/// Replacements for some of a grid's tiles.
-#[derive(Default)]
-struct Layer {
-    /// For each tile of the grid, its place in `tiles` plus one, or zero.
-    places: Vec<u16>,
-    replaced: Vec<usize>,
-    #[expect(clippy::vec_box, reason = "growing must not move megabytes at once")]
-    tiles: Vec<Box<Bits>>,
-}
-
-impl Layer {
-    #[inline]
-    fn place(&self, index: usize) -> Option<usize> {
-        usize::from(self.places[index]).checked_sub(1)
-    }
-
-    fn insert(&mut self, index: usize, bits: &Bits) -> usize {
-        let place = self.replaced.len();
-        match self.tiles.get_mut(place) {
-            Some(spare) => (**spare).clone_from(bits),
-            None => self.tiles.push(Box::new(bits.clone())),
-        }
-        self.replaced.push(index);
-        self.places[index] = place as u16 + 1;
-        place
-    }
-
-    #[inline]
-    fn over<'a>(&'a self, grid: &'a Grid, index: usize) -> &'a Bits {
-        self.place(index).map_or_else(|| &grid.tile(index).bits, |place| &self.tiles[place])
-    }
+/// What an overlay lies on.
+#[derive(Clone, Copy)]
+pub(super) struct Under<'a> {
+    /// The map, or a surface of it.
+    pub grid: &'a Grid,
+    pub map: &'a Grid,
 }
 
 #[derive(Default)]
 pub(crate) struct Overlay {
-    /// The grid less the avoided cells.
-    avoided: Layer,
-    /// Where a walker of several cells fits in `avoided`.
-    fitting: Layer,
+    /// For each of the map's codes: whether it is open to the walker, and whether the grid underneath says otherwise.
+    /// Empty if it never does.
+    codes: Vec<(bool, bool)>,
+    /// The cells that the walker may cover.
+    ground: Layer<Bits>,
+    /// Where a walker of several cells fits in `ground`.
+    fitting: Layer<Bits>,
     unpaid_tiles: usize,
+    unpaid_work: usize,
 }
 
 impl Overlay {
-    pub fn cover(&mut self, layout: &Layout) {
-        for layer in [&mut self.avoided, &mut self.fitting] {
-            layer.places.resize(layer.places.len().max(layout.tile_count()), 0);
-        }
+    pub(super) fn over(layout: &Layout) -> Lease<Self> {
+        let mut overlay = Lease::<Self>::new();
+        overlay.ground.cover(layout);
+        overlay.fitting.cover(layout);
+        overlay
     }
 
-    pub fn block(&mut self, grid: &Grid, pos: Pos) {
-        let index = grid.layout().tile_index(pos);
-        let (x, z) = (within(pos.x), within(pos.z));
-        for (axis, line, bit, apart) in [(ROWS, z, x, grid.layout().stride), (COLUMNS, x, z, 1)] {
+    /// Opens or closes every cell of some codes. It comes before any tile is read.
+    pub(super) fn recode(&mut self, codes: impl Iterator<Item = (bool, bool)>) {
+        self.codes.clear();
+        self.codes.extend(codes);
+    }
+
+    /// Opens or closes one cell, in its tile and in its neighbours' copies of its lines.
+    #[inline]
+    pub(super) fn set(&mut self, under: Under, pos: Pos, is_open: bool) {
+        let (layout, x, z) = (under.grid.layout(), within(pos.x), within(pos.z));
+        let index = layout.tile_index(pos);
+        for (axis, line, bit, apart) in [(ROWS, z, x, layout.stride), (COLUMNS, x, z, 1)] {
             let neighbours_copy = match line {
                 0 => Some((index - apart, SIDE + 1)),
                 63 => Some((index + apart, 0)),
                 _ => None,
             };
             for (tile, line) in [(index, line + 1)].into_iter().chain(neighbours_copy) {
-                let place = self.avoided.place(tile).unwrap_or_else(|| {
+                self.work_out(under, tile);
+                let bits = if let Some(bits) = self.ground.get_mut(tile) {
+                    bits
+                } else {
                     self.unpaid_tiles += 1;
-                    self.avoided.insert(tile, &grid.tile(tile).bits)
-                });
-                self.avoided.tiles[place].lines[axis][line] &= !(1 << bit);
+                    self.ground.insert(tile, &under.grid.tile(tile).bits)
+                };
+                bits.lines[axis][line] = bits.lines[axis][line] & !(1 << bit) | u64::from(is_open) << bit;
             }
         }
     }
 
     #[inline]
-    pub fn bits<'a>(&'a mut self, grid: &'a Grid, size: i32, index: usize) -> &'a Bits {
-        if size == 1 || grid.tile(index).is_closed() {
-            return self.avoided.over(grid, index);
+    pub(super) fn bits<'a>(&'a mut self, under: Under<'a>, size: Size, index: usize) -> &'a Bits {
+        if size == Size::ONE {
+            self.work_out(under, index);
+            return self.ground(under, index);
         }
-        let place = self.fitting.place(index).unwrap_or_else(|| self.fit(grid, size as usize, index));
-        &self.fitting.tiles[place]
+        if !self.fitting.is_known(index) {
+            self.fit(under, size.cells() as usize, index);
+        }
+        self.fitting.get(index).unwrap_or(&Bits::CLOSED)
+    }
+
+    /// For a tile that is worked out.
+    #[inline]
+    fn ground<'a>(&'a self, under: Under<'a>, index: usize) -> &'a Bits {
+        self.ground.get(index).unwrap_or_else(|| &under.grid.tile(index).bits)
+    }
+
+    #[inline]
+    fn work_out(&mut self, under: Under, index: usize) {
+        if !self.codes.is_empty() && !self.ground.is_known(index) {
+            self.recode_tile(under.map, index);
+        }
     }
 
     #[cold]
-    fn fit(&mut self, grid: &Grid, size: usize, index: usize) -> usize {
+    fn recode_tile(&mut self, map: &Grid, index: usize) {
+        let differs = |index| map.tile(index).may_have(|code| self.codes[usize::from(code)].1);
+        let is_affected = |_: &Pos| differs(index) || map.layout().seams(index).iter().any(|seam| differs(seam.1));
+        if let Some(corner) = map.layout().tile_corner(index).filter(is_affected) {
+            self.ground.insert(index, &bits_where(map, corner, |code| self.codes[usize::from(code)].0));
+            self.unpaid_tiles += 1;
+            self.unpaid_work += 24;
+        } else {
+            self.ground.needs_none(index);
+        }
+    }
+
+    #[cold]
+    fn fit(&mut self, under: Under, size: usize, index: usize) {
+        self.work_out(under, index);
+        if self.ground.get(index).map_or(under.grid.tile(index).is_closed(), |bits| bits.rows() == [0; SIDE]) {
+            return self.fitting.needs_none(index);
+        }
+        let stride = under.grid.layout().stride;
+        for middle in [index - stride, index, index + stride] {
+            (middle - 1..=middle + 1).for_each(|tile| self.work_out(under, tile));
+        }
         // Row `n` is the tile's row `n - 1`, from one cell west of it, so the neighbours' lines come out too.
         let mut rows = [0_u128; 2 * SIDE];
-        let stride = grid.layout().stride;
         let mut filled = 0;
         for (middle, lines) in [(index - stride, SIDE - 1..SIDE), (index, 0..SIDE), (index + stride, 0..size)] {
-            let [west, here, east] = [middle - 1, middle, middle + 1].map(|tile| self.avoided.over(grid, tile).rows());
+            let [west, here, east] = [middle - 1, middle, middle + 1].map(|tile| self.ground(under, tile).rows());
             for z in lines {
                 rows[filled] = u128::from(east[z]) << (SIDE + 1) | u128::from(here[z]) << 1 | u128::from(west[z] >> 63);
                 filled += 1;
@@ -111,13 +140,13 @@ impl Overlay {
             bits.lines[COLUMNS][edge] = (0..SIDE).fold(0, |column, z| column | ((rows[z + 1] >> edge) as u64 & 1) << z);
         }
         self.unpaid_tiles += 1;
-        self.fitting.insert(index, &bits)
+        self.fitting.insert(index, &bits);
     }
 
     #[inline]
-    pub fn settle(&mut self, meter: &mut Meter) {
+    pub(super) fn settle(&mut self, meter: &mut Meter) {
         let tiles = std::mem::take(&mut self.unpaid_tiles);
-        meter.charge(8 * tiles);
+        meter.charge(8 * tiles + std::mem::take(&mut self.unpaid_work));
         meter.claim(size_of::<Bits>() * tiles);
     }
 }
@@ -129,16 +158,13 @@ impl Scratch for Overlay {
     }
 
     fn bytes(&self) -> usize {
-        let bytes = |layer: &Layer| layer.tiles.len() * size_of::<Bits>() + size_of_val(&*layer.places);
-        bytes(&self.avoided) + bytes(&self.fitting)
+        self.ground.bytes() + self.fitting.bytes()
     }
 
     fn reset(&mut self) {
-        for layer in [&mut self.avoided, &mut self.fitting] {
-            for index in layer.replaced.drain(..) {
-                layer.places[index] = 0;
-            }
-        }
-        self.unpaid_tiles = 0;
+        self.codes.clear();
+        self.ground.reset();
+        self.fitting.reset();
+        (self.unpaid_tiles, self.unpaid_work) = (0, 0);
     }
 }

@@ -1,79 +1,139 @@
-//! A grid as one walker sees it: a cell is open if the walker can stand there.
+//! The open cells and the costs that one walker has.
 
-use super::grow;
-use super::overlay::Overlay;
+use std::sync::Arc;
+
+use super::overlay::{Overlay, Under};
+use super::penalties::Penalties;
+use super::surface_key::SurfaceKey;
 use super::tiles::Tiles;
-use super::walker::Walker;
-use crate::grid::{Code, FLOOR, Grid};
+use crate::grid::{Code, FLOOR, Grid, Palette, Region};
 use crate::space::bits::{Bits, SIDE, within};
-use crate::space::{Cell, Layout, Pos, Size};
-use crate::work::{Lease, Meter, Stop};
+use crate::space::{Layout, Pos, Rect, Size};
+use crate::work::{Lease, Meter};
 
 /// Up to this size, tiles are worked out as a search reaches them. A larger walker's grid is
 /// built whole beforehand, because each of its tiles would depend on too many others.
-const LARGEST_LAZY_SIZE: i32 = 16;
+pub(super) const LARGEST_LAZY_SIZE: i32 = 32;
 
 pub(crate) struct View<'g> {
-    base: &'g Grid,
-    /// The whole view of a very large walker, on which it then moves like a small one.
-    grown: Option<Box<Grid>>,
-    overlay: Option<Lease<Overlay>>,
+    pub(super) map: &'g Grid,
+    /// What the walker's table makes of the map; and its size too, if that is very large.
+    pub(super) surface: Option<Arc<Grid>>,
+    /// The walker's costs, while it does without a surface. The map's regions then say nothing.
+    pub(super) own_palette: Option<Box<Palette>>,
+    pub(super) overlay: Option<Lease<Overlay>>,
+    pub(super) penalties: Option<Lease<Penalties>>,
     /// The size that `overlay` accounts for.
-    size: i32,
+    pub(super) size: Size,
+    /// The walker's table and size.
+    pub key: SurfaceKey,
+    /// Whether it has anything to avoid, or any penalty.
+    pub(super) has_lists: bool,
 }
 
 impl<'g> View<'g> {
-    /// As a one-cell walker with nothing to avoid sees it.
+    /// As the usual walker has it.
     #[inline]
-    pub fn plain(grid: &'g Grid) -> Self {
-        Self { base: grid, grown: None, overlay: None, size: 1 }
+    pub fn plain(map: &'g Grid) -> Self {
+        Self {
+            map,
+            surface: None,
+            own_palette: None,
+            overlay: None,
+            penalties: None,
+            size: Size::ONE,
+            key: SurfaceKey::default(),
+            has_lists: false,
+        }
     }
 
-    /// The cells that the walker covers at `start` are never avoided.
-    #[inline]
-    pub async fn new(grid: &'g Grid, walker: &Walker, start: Option<Cell>, meter: &mut Meter) -> Result<Self, Stop> {
-        let mut view = Self::plain(grid);
-        if walker.size == Size::ONE && walker.avoid.is_empty() {
-            return Ok(view);
+    /// At these costs for the map's codes, with each tile worked out when it is first read.
+    pub(super) fn lazy(map: &'g Grid, costs: Option<Vec<f64>>) -> Self {
+        let mut view = Self::plain(map);
+        if let Some(costs) = costs {
+            let codes = map.palette().codes().zip(&costs);
+            view.overlay()
+                .recode(codes.map(|(code, cost)| (cost.is_finite(), cost.is_finite() != map.palette().is_open(code))));
+            view.own_palette = Some(Box::new(map.palette().at_costs(costs)));
         }
-        let layout = grid.layout();
-        let exempt = start.and_then(|start| layout.footprint(start, walker.size));
-        let avoided = |cell: &Cell| layout.locate(*cell).filter(|&pos| !exempt.is_some_and(|area| area.contains(pos)));
-        if walker.size.cells() > LARGEST_LAZY_SIZE {
-            let growing = grow::grown(grid, walker.size, walker.avoid.iter().map(avoided), meter);
-            view.grown = Some(Box::new(Box::pin(growing).await?));
-            return Ok(view);
-        }
-        let mut overlay = Lease::<Overlay>::new();
-        overlay.cover(layout);
-        for cell in &walker.avoid {
-            if let Some(pos) = avoided(cell) {
-                overlay.block(grid, pos);
-                overlay.settle(meter);
-            }
-            meter.spend(1).await?;
-        }
-        view.size = walker.size.cells();
-        view.overlay = Some(overlay);
-        Ok(view)
+        view
     }
 
-    /// The grid under the view. It has at least the view's open cells, and no dearer costs.
+    pub(super) fn overlay(&mut self) -> &mut Overlay {
+        self.overlay.get_or_insert_with(|| Overlay::over(self.map.layout()))
+    }
+
+    /// For a size up to [`LARGEST_LAZY_SIZE`].
+    pub(super) fn set_size(&mut self, size: Size) {
+        self.overlay();
+        self.size = size;
+    }
+
+    /// Opens or closes a cell of the map, before any tile is read.
+    #[inline]
+    pub(super) fn set(&mut self, pos: Pos, is_open: bool) {
+        let under = Under { grid: self.surface.as_deref().unwrap_or(self.map), map: self.map };
+        self.overlay.get_or_insert_with(|| Overlay::over(under.map.layout())).set(under, pos, is_open);
+    }
+
+    /// The grid under the view. Unless the view [`Self::is_lazy`], that has at least its open cells, and no dearer costs.
     #[inline]
     pub fn grid(&self) -> &Grid {
-        self.grown.as_deref().unwrap_or(self.base)
+        self.surface.as_deref().unwrap_or(self.map)
     }
 
-    /// Whether the view is exactly [`Self::grid`], whose regions then tell the whole truth.
+    /// [`Self::grid`], unless that is the map itself.
+    #[inline]
+    pub fn surface(&self) -> Option<Arc<Grid>> {
+        self.surface.clone()
+    }
+
+    /// Whether the walker's table is applied only where it looks.
+    #[inline]
+    pub fn is_lazy(&self) -> bool {
+        self.own_palette.is_some()
+    }
+
+    /// Whether the view's open cells are exactly those of [`Self::grid`], whose regions then tell the whole truth.
     #[inline]
     pub fn is_bare(&self) -> bool {
         self.overlay.is_none()
     }
 
-    /// Whether the walker covers one cell.
+    /// Whether the walker has nothing but its table and size.
     #[inline]
-    pub fn is_one_cell(&self) -> bool {
-        self.size == 1 && self.grown.is_none()
+    pub fn is_as_its_key(&self) -> bool {
+        !self.has_lists
+    }
+
+    /// For an open cell. No path joins two regions.
+    #[inline]
+    pub fn region(&self, pos: Pos) -> Option<Region> {
+        if self.is_lazy() { Some(Region::default()) } else { self.grid().region(pos) }
+    }
+
+    /// What the codes of [`Self::read_costs`] stand for. Penalties come on top.
+    #[inline]
+    pub fn palette(&self) -> &Palette {
+        self.own_palette.as_deref().unwrap_or_else(|| self.grid().palette())
+    }
+
+    /// No open cell costs less.
+    #[inline]
+    pub fn cheapest(&self) -> f64 {
+        self.palette().cheapest()
+    }
+
+    /// No open cell costs more.
+    #[inline]
+    pub fn dearest(&self) -> f64 {
+        self.palette().dearest() + self.penalties.as_ref().map_or(0.0, |penalties| penalties.greatest)
+    }
+
+    /// Whether all open cells surely cost the same.
+    #[inline]
+    pub fn is_uniform(&self) -> bool {
+        self.palette().is_uniform() && self.penalties.is_none()
     }
 
     /// The 64 cells from `first` eastward, which may lie partly off the map.
@@ -89,24 +149,45 @@ impl<'g> View<'g> {
     /// What the walker pays to enter an open cell: the dearest cell that it covers.
     #[inline]
     pub fn cost(&self, pos: Pos) -> f64 {
-        let grid = self.grid();
-        if grid.is_uniform() {
-            return grid.cheapest();
+        if self.is_uniform() {
+            return self.cheapest();
         }
-        let covered = (0..self.size).flat_map(|dz| (0..self.size).map(move |dx| pos.moved(dx, dz)));
-        covered.map(|pos| grid.cost(pos)).fold(0.0, f64::max)
+        self.size.footprint(pos).cells().map(|pos| self.cell_cost(pos)).fold(0.0, f64::max)
+    }
+
+    #[inline]
+    fn cell_cost(&self, pos: Pos) -> f64 {
+        let extra = self.penalties.as_ref().map_or(0.0, |penalties| penalties.at(self.map, pos));
+        self.palette().costs()[usize::from(self.grid().code(pos))] + extra
     }
 
     /// Work units in [`Self::cost`].
     pub fn cost_work(&self) -> usize {
-        if self.grid().is_uniform() { 0 } else { (self.size * self.size) as usize / 8 }
+        if self.is_uniform() { 0 } else { self.size.cells().pow(2) as usize / 8 }
     }
 
-    /// The codes of [`Self::cost`] for the open cells of a square, whose corner is on the map. Returns the work.
+    #[inline]
+    pub fn has_penalties(&self) -> bool {
+        self.penalties.is_some()
+    }
+
+    /// False if the codes of [`Self::read_costs`] tell all that the square of this side costs.
+    #[inline]
+    pub fn may_penalise(&self, corner: Pos, side: i32) -> bool {
+        let last = self.size.footprint(corner.moved(side - 1, side - 1)).max;
+        self.penalties.as_ref().is_some_and(|penalties| penalties.may_touch(self.map, Rect { min: corner, max: last }))
+    }
+
+    /// [`Self::cost`] for the open cells of a square, whose corner is on the map. Returns the work.
+    pub fn read_prices<const N: usize>(&self, corner: Pos, rows: &mut [[f64; N]; N]) -> usize {
+        self.read_worst(corner, rows, |pos| self.cell_cost(pos), |a, b| if a < b { b } else { a })
+    }
+
+    /// The codes of [`Self::cost`], less any penalty, for the open cells of a square, whose corner is on the map. Returns the work.
     #[inline]
     pub fn read_costs<const N: usize>(&self, corner: Pos, rows: &mut [[Code; N]; N]) -> usize {
         let grid = self.grid();
-        if self.size > 1 && !grid.is_uniform() {
+        if self.is_lazy() || self.size != Size::ONE && !grid.is_uniform() {
             return self.read_dearest_costs(corner, rows);
         }
         let (x, tile) = (within(corner.x), grid.tile_at(corner));
@@ -128,20 +209,38 @@ impl<'g> View<'g> {
     }
 
     fn read_dearest_costs<const N: usize>(&self, corner: Pos, rows: &mut [[Code; N]; N]) -> usize {
-        const WIDEST: usize = 2 * LARGEST_LAZY_SIZE as usize;
-        let (grid, size) = (self.grid(), self.size as usize);
-        let costs = grid.palette().costs();
-        let dearer = |a: Code, b: Code| if costs[usize::from(a)] >= costs[usize::from(b)] { a } else { b };
-        let mut widened = [[FLOOR; N]; WIDEST];
-        for (z, row) in (corner.z..).zip(&mut widened[..N + size - 1]) {
-            let mut cells = [FLOOR; WIDEST];
-            for (x, code) in (corner.x..).zip(&mut cells[..N + size - 1]) {
-                *code = grid.code(Pos::new(x, z));
+        let (grid, costs) = (self.grid(), self.palette().costs());
+        let dearer = |a: Code, b: Code| if a == b || costs[usize::from(a)] >= costs[usize::from(b)] { a } else { b };
+        self.read_worst(corner, rows, |pos| grid.code(pos), dearer)
+    }
+
+    /// For each position of a square, the `worse` of what `read` gives for the cells that the walker covers.
+    #[inline]
+    fn read_worst<T: Copy + Default, const N: usize>(
+        &self,
+        corner: Pos,
+        rows: &mut [[T; N]; N],
+        read: impl Fn(Pos) -> T,
+        worse: impl Fn(T, T) -> T + Copy,
+    ) -> usize {
+        const WIDEST: usize = 16 + LARGEST_LAZY_SIZE as usize;
+        let size = self.size.cells() as usize;
+        if size == 1 {
+            for (z, row) in (corner.z..).zip(rows) {
+                *row = std::array::from_fn(|x| read(Pos::new(corner.x + x as i32, z)));
             }
-            *row = std::array::from_fn(|x| cells[x..x + size].iter().copied().fold(cells[x], dearer));
+            return N * N / 16;
+        }
+        let mut widened = [[T::default(); N]; WIDEST];
+        for (z, row) in (corner.z..).zip(&mut widened[..N + size - 1]) {
+            let mut cells = [T::default(); WIDEST];
+            for (x, cell) in (corner.x..).zip(&mut cells[..N + size - 1]) {
+                *cell = read(Pos::new(x, z));
+            }
+            *row = std::array::from_fn(|x| cells[x..x + size].iter().copied().fold(cells[x], worse));
         }
         for (z, row) in rows.iter_mut().enumerate() {
-            *row = std::array::from_fn(|x| widened[z..z + size].iter().map(|row| row[x]).fold(widened[z][x], dearer));
+            *row = std::array::from_fn(|x| widened[z..z + size].iter().map(|row| row[x]).fold(widened[z][x], worse));
         }
         N * N * size / 16
     }
@@ -167,14 +266,15 @@ impl<'g> View<'g> {
 impl Tiles for View<'_> {
     #[inline]
     fn layout(&self) -> &Layout {
-        self.base.layout()
+        self.map.layout()
     }
 
     #[inline]
     fn bits(&mut self, index: usize) -> &Bits {
+        let grid = self.surface.as_deref().unwrap_or(self.map);
         match &mut self.overlay {
-            Some(overlay) => overlay.bits(self.base, self.size, index),
-            None => &self.grown.as_deref().unwrap_or(self.base).tile(index).bits,
+            Some(overlay) => overlay.bits(Under { grid, map: self.map }, self.size, index),
+            None => &grid.tile(index).bits,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Anything that can take long is an `async fn` with a [`Meter`].
 
+mod chunked;
 #[cfg(target_arch = "x86_64")]
 mod cpu;
 pub mod memory;
@@ -8,6 +9,7 @@ mod scratch;
 mod shard;
 mod table;
 
+pub(crate) use chunked::Chunked;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use cpu::Avx2;
 pub use memory::Held;
@@ -15,4 +17,4 @@ pub use meter::{Meter, Slice, Stop, advance, complete, pause, scratch_bytes};
 pub(crate) use scratch::{Lease, Pool, Scratch};
 pub use shard::Counters;
 pub(crate) use shard::{Padded, thread_number};
-pub(crate) use table::Table;
+pub use table::Table;

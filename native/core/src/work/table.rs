@@ -9,7 +9,7 @@ use super::meter::{Meter, Stop};
 const BYTES_PER_UNIT: usize = 128;
 const BATCH: usize = 1024;
 
-pub(crate) struct Table<T: Send + 'static>(Vec<T>);
+pub struct Table<T: Send + 'static>(Vec<T>);
 
 impl<T: Clone + Send> Table<T> {
     /// Empty, with room for `length` items, which count as scratch memory.
@@ -59,6 +59,12 @@ impl<T: Send> Table<T> {
 impl<T: Send> Default for Table<T> {
     fn default() -> Self {
         Self(Vec::new())
+    }
+}
+
+impl<T: Send> From<Vec<T>> for Table<T> {
+    fn from(items: Vec<T>) -> Self {
+        Self(items)
     }
 }
 

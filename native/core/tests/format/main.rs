@@ -7,7 +7,7 @@ mod pacing;
 mod snapshots;
 
 use lib_path_core::format::{Legend, LineFault, MapError, Options, Value, read_file};
-use lib_path_core::grid::{Grid, Terrain};
+use lib_path_core::grid::{Grid, Material, Terrain};
 use lib_path_core::space::Pos;
 use lib_path_core::work::{Meter, complete};
 
@@ -20,6 +20,7 @@ fn picture(grid: &Grid) -> String {
     let symbol = |x, z| match grid.palette().terrain(grid.code(Pos::new(x, z))) {
         Terrain::Wall => '#',
         Terrain::Pit => '~',
+        Terrain::Cover => '%',
         Terrain::FLOOR => '.',
         Terrain::Ground(cost) => char::from_digit(cost.get() as u32, 10).unwrap_or('+'),
     };
@@ -36,8 +37,8 @@ fn shown_with(bytes: impl AsRef<[u8]>, options: &Options) -> Result<String, MapE
 }
 
 fn legend(entries: &[(char, Terrain)], default: Option<Terrain>) -> Options {
-    let entries = entries.iter().map(|&(character, terrain)| (Value::from(character), terrain)).collect();
-    Options { legend: Legend { entries, default }, ..Options::default() }
+    let entries = entries.iter().map(|&(character, terrain)| (Value::from(character), terrain.into())).collect();
+    Options { legend: Legend { entries, default: default.map(Material::from) }, ..Options::default() }
 }
 
 fn fault(line: u64, fault: LineFault) -> Result<String, MapError> {

@@ -224,7 +224,7 @@ fn too_many_costs_are_refused() {
     options
         .legend
         .entries
-        .extend((0..300).map(|value| (Value::Integer(value), Terrain::ground(2.0 + value as f64).unwrap())));
+        .extend((0..300).map(|value| (Value::Integer(value), Terrain::ground(2.0 + value as f64).unwrap().into())));
     let row = |count: i64| (0..count).map(|value| value.to_string()).collect::<Vec<_>>().join(",");
     assert!(read(row(250), &options).is_ok());
     for count in [251, 300] {

@@ -1,12 +1,13 @@
 use lib_path_core::format::{MapError, Options, SnapshotFault, Value, read_cells, read_snapshot, write_snapshot};
 use lib_path_core::grid::{Change, Grid, Terrain};
-use lib_path_core::space::{Cell, Diagonal, Movement, Pos};
+use lib_path_core::space::{Cell, Diagonal, Movement, Pos, Shape};
 use lib_path_core::work::{Meter, complete};
 
 use crate::{picture, read};
 
-/// Never write this file again: it stands for the snapshots that users have kept.
+/// Never write these files again: they stand for the snapshots that users have kept.
 pub const VERSION_1: &[u8] = include_bytes!("../../../../test/data/version_1.lpg");
+pub const VERSION_2: &[u8] = include_bytes!("../../../../test/data/version_2.lpg");
 
 pub fn write(grid: &Grid) -> Vec<u8> {
     complete(write_snapshot(grid, &mut Meter::default()))
@@ -47,9 +48,9 @@ fn any_grid_comes_back_the_same() {
             diagonal_cost: Some(1.0 + random.f64()),
             ..Options::default()
         };
-        options.legend.entries.insert(Value::Integer(2), Terrain::Pit);
+        options.legend.entries.insert(Value::Integer(2), Terrain::Pit.into());
         options.legend.entries.extend(
-            (3..253).map(|value| (Value::Integer(value), Terrain::ground(0.01 + 999.0 * random.f64()).unwrap())),
+            (3..253).map(|value| (Value::Integer(value), Terrain::ground(0.01 + 999.0 * random.f64()).unwrap().into())),
         );
         let cells: Vec<u8> = (0..width * height).map(|_| random.u8(..values)).collect();
         let grid = complete(read_cells(width, height, &cells, &options, &mut Meter::default())).unwrap();
@@ -67,8 +68,8 @@ fn edits_that_were_undone_leave_no_trace() {
     let grid = read("#..\n..#", &Options::default()).unwrap();
     let changes = [Terrain::ground(7.0).unwrap(), Terrain::Pit, Terrain::FLOOR];
     let edited = changes.into_iter().fold(read(write(&grid), &Options::default()).unwrap(), |grid, terrain| {
-        let change = Change { corners: [Cell::new(1, 0); 2], terrain };
-        complete(grid.edited([change].into_iter(), &mut Meter::default())).unwrap().unwrap()
+        let change = Change { area: Cell::new(1, 0).into(), material: terrain.into() };
+        complete(grid.edited(&[change], &mut Meter::default())).unwrap().unwrap()
     });
     assert_eq!(write(&edited), write(&grid));
 }
@@ -101,7 +102,7 @@ fn every_cut_and_every_flipped_bit_is_noticed() {
 
 #[test]
 fn a_newer_version_is_named() {
-    assert_eq!(fault(&[&VERSION_1[..8], &[0, 2]].concat()), SnapshotFault::Newer(2));
+    assert_eq!(fault(&[&VERSION_1[..8], &[0, 3]].concat()), SnapshotFault::Newer(3));
 }
 
 #[test]
@@ -111,6 +112,35 @@ fn a_right_checksum_does_not_vouch_for_the_fields() {
         [(14, &[255; 4]), (26, &[4]), (27, &not_a_number), (35, &[0]), (36, &[3]), (39, &[0; 8]), (65, &[0x50])];
     for (offset, field) in cases {
         let mut bytes = VERSION_1.to_vec();
+        bytes[offset..offset + field.len()].copy_from_slice(field);
+        seal(&mut bytes);
+        assert_eq!(fault(&bytes), SnapshotFault::Damaged, "at {offset}");
+    }
+}
+
+#[test]
+fn version_2_holds_kinds_and_cover_and_is_written_only_for_those() {
+    let grid = read(VERSION_2, &Options::default()).unwrap();
+    assert_eq!(picture(&grid), "#.%~2/~#..2");
+    let kind_at = |x, z| grid.material(Cell::new(x, z)).unwrap().kind.map(|kind| kind.name().to_owned());
+    let kinds = [(-1, 8), (0, 8), (2, 8), (3, 8), (3, 7)].map(|(x, z)| kind_at(x, z));
+    assert_eq!(
+        kinds,
+        [Some("water"), Some("north_gate"), Some("sévère"), Some("water"), None].map(|name| name.map(String::from))
+    );
+    assert_eq!(write(&grid), VERSION_2);
+
+    let plain = Change { area: Shape::Rect([Cell::new(-1, 7), Cell::new(3, 8)]).into(), material: Terrain::Pit.into() };
+    assert_eq!(write(&complete(grid.edited(&[plain], &mut Meter::default())).unwrap().unwrap())[8..10], [0, 1]);
+}
+
+#[test]
+fn a_kind_needs_version_2_and_a_name_that_it_may_have() {
+    let name = VERSION_2.windows(5).position(|bytes| bytes == b"water").unwrap();
+    let cases: [(usize, &[u8]); 5] =
+        [(9, &[1]), (name, b"floor"), (name, &[0xff]), (name - 2, &[9, 9]), (name + 5, &[4])];
+    for (offset, field) in cases {
+        let mut bytes = VERSION_2.to_vec();
         bytes[offset..offset + field.len()].copy_from_slice(field);
         seal(&mut bytes);
         assert_eq!(fault(&bytes), SnapshotFault::Damaged, "at {offset}");

@@ -5,4 +5,6 @@ mod cases;
 mod methods;
 mod pauses;
 mod preparing;
+mod scene;
+mod scenes;
 mod world;

@@ -5,11 +5,12 @@ use std::task::Poll;
 use std::time::Duration;
 
 use lib_path_core::engine::Goal;
-use lib_path_core::grid::{Change, Terrain};
+use lib_path_core::grid::{Change, Edit, Terrain};
 use lib_path_core::index::Map;
 use lib_path_core::live::SharedGrid;
 use lib_path_core::query::{Query, path};
-use lib_path_core::space::Diagonal;
+use lib_path_core::space::{Diagonal, Size};
+use lib_path_core::view::TerrainTable;
 use lib_path_core::work::{Meter, Slice, Stop, advance, complete};
 
 use crate::cases::cell;
@@ -29,28 +30,34 @@ fn winding(other_cost: f64) -> World {
 }
 
 fn put(grid: &SharedGrid, x: i64, terrain: Terrain) {
-    let change = Change { corners: [cell((x, 0)); 2], terrain };
-    complete(grid.edit([change].into_iter(), &mut Meter::default())).unwrap();
+    let change = Change { area: cell((x, 0)).into(), material: terrain.into() };
+    complete(grid.edit(Edit::Set(&[change]), &mut Meter::default())).unwrap();
+}
+
+async fn prepare(grid: &SharedGrid) -> Result<bool, Stop> {
+    grid.prepare(&TerrainTable::default(), Size::ONE).await
 }
 
 #[test]
-fn copies_share_the_index_until_an_edit_changes_a_cell() {
+fn copies_share_the_index_until_an_edit_makes_a_cell_cheaper() {
     let grid = SharedGrid::new(winding(1.0).map());
-    assert_eq!(complete(grid.prepare()), Ok(true));
+    assert_eq!(complete(prepare(&grid)), Ok(true));
     let copy = grid.copy();
-    assert_eq!(INSTANT.run(|| advance(pin!(copy.prepare()))), (Poll::Ready(Ok(true)), 0));
-    put(&copy, 5, Terrain::FLOOR);
-    assert!(std::ptr::eq(grid.current().index().unwrap(), copy.current().index().unwrap()));
-    put(&copy, 5, Terrain::Wall);
+    assert_eq!(INSTANT.run(|| advance(pin!(prepare(&copy)))), (Poll::Ready(Ok(true)), 0));
+    for terrain in [Terrain::FLOOR, Terrain::Wall, Terrain::ground(2.0).unwrap(), Terrain::FLOOR] {
+        put(&copy, 5, terrain);
+        assert!(std::ptr::eq(grid.current().index().unwrap(), copy.current().index().unwrap()));
+    }
+    put(&copy, 5, Terrain::ground(0.5).unwrap());
     assert_eq!([&grid, &copy].map(|grid| grid.current().index().is_some()), [true, false]);
 }
 
 #[test]
-fn an_edit_meanwhile_is_kept_and_endless_edits_end_the_attempts() {
+fn an_edit_meanwhile_is_kept_and_endless_cheapening_ends_the_attempts() {
     for (edits, is_prepared) in [(1, true), (usize::MAX, false)] {
         let grid = SharedGrid::new(winding(1.0).map());
-        let mut job = pin!(grid.prepare());
-        let mut terrains = [Terrain::Wall, Terrain::Pit].into_iter().cycle().take(edits);
+        let mut job = pin!(prepare(&grid));
+        let mut terrains = (1..).map(|edit| Terrain::ground(1.0 - f64::from(edit) / 1e6).unwrap()).take(edits);
         let outcome = loop {
             if let Poll::Ready(outcome) = INSTANT.run(|| advance(job.as_mut())).0 {
                 break outcome;

@@ -67,7 +67,7 @@ impl World {
     }
 
     pub fn map(&self) -> Map {
-        let terrain = |&cost: &f64| Terrain::ground(cost).unwrap_or(Terrain::Wall);
+        let terrain = |&cost: &f64| Terrain::ground(cost).unwrap_or(Terrain::Wall).into();
         let entries = (0..).map(Value::Integer).zip(self.costs.iter().map(terrain)).collect();
         let (diagonal, diagonal_cost) = (Some(self.rule), Some(self.diagonal_cost));
         let options = Options { legend: Legend { entries, default: None }, diagonal, diagonal_cost, origin: None };

@@ -9,8 +9,9 @@ use crate::job::{self, Account, Small};
 use crate::resource::{FieldHandle, GridHandle};
 use crate::term::error::Error;
 use crate::term::kept::KeptBytes;
-use crate::term::packed::{self, PackedWalker};
+use crate::term::packed;
 use crate::term::values::{CellTerm, Integer, cell};
+use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! { arrived, unreachable }
@@ -27,8 +28,8 @@ fn field_new<'a>(
     let map = handle.0.current();
     job::run(env, Account::Search(&handle.0.usage), async move {
         let meter = &mut Meter::default();
-        let walker = packed::walker(walker, meter).await?;
-        let field = Field::new(&map.grid, packed::cells(&destinations), &walker, max_cost, meter).await?;
+        let walker = unpack_walker(walker, meter).await?;
+        let field = Field::new(map.surfaces(), packed::cells(&destinations), &walker, max_cost, meter).await?;
         Ok::<_, Error>(Small(ResourceArc::new(FieldHandle(field))))
     })
 }

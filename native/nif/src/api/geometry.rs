@@ -1,18 +1,20 @@
 //! The NIFs behind `lib_path_geometry`.
 
-use lib_path_core::geometry::{self, Collision, Point};
+use lib_path_core::geometry::{self, CellList, Collision};
 use lib_path_core::index::Map;
+use lib_path_core::space::Point;
 use lib_path_core::work::Meter;
 use rustler::types::atom::ok;
 use rustler::{Encoder, Env, NifResult, Term};
 
-use crate::job::{self, Account, Small};
+use crate::job::{self, Account, Reply, Small, prepend_all};
 use crate::resource::GridHandle;
 use crate::term::error::Error;
 use crate::term::kept::KeptBytes;
-use crate::term::packed::{self, PackedWalker};
-use crate::term::values::none;
-use crate::term::values::{CellTerm, Coordinate, Integer, MaybeCell};
+use crate::term::packed;
+use crate::term::reader::Reader;
+use crate::term::values::{CellTerm, Coordinate, Integer, MaybeCell, none};
+use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! { blocked }
@@ -66,8 +68,10 @@ fn check_move<'a>(
     let map = handle.0.current();
     job::run(env, Account::Work(&handle.0.usage), async move {
         let meter = &mut Meter::default();
-        let walker = packed::walker(walker, meter).await?;
-        Ok::<_, Error>(Small(Move(geometry::check_move(&map.grid, packed::points(&points), &walker, meter).await?)))
+        let walker = unpack_walker(walker, meter).await?;
+        Ok::<_, Error>(Small(Move(
+            geometry::check_move(map.surfaces(), packed::points(&points), &walker, meter).await?,
+        )))
     })
 }
 
@@ -82,8 +86,27 @@ fn nearest_walkable<'a>(
     let map = handle.0.current();
     job::run(env, Account::Work(&handle.0.usage), async move {
         let meter = &mut Meter::default();
-        let walker = packed::walker(walker, meter).await?;
-        let nearest = geometry::nearest_walkable(&map.grid, centre.0, radius.count(), &walker, meter).await?;
+        let walker = unpack_walker(walker, meter).await?;
+        let nearest = geometry::nearest_walkable(map.surfaces(), centre.0, radius.count(), &walker, meter).await?;
         Ok::<_, Error>(Small(MaybeCell(nearest)))
     })
+}
+
+#[rustler::nif]
+fn area_cells<'a>(env: Env<'a>, handle: &GridHandle, area: KeptBytes) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Work(&handle.0.usage), async move {
+        let area = Reader::one(&area, Reader::area)?;
+        Ok::<_, Error>(CellList::collect(map.grid.layout(), map.grid.words(&area), &mut Meter::default()).await?)
+    })
+}
+
+impl Reply for CellList {
+    fn prepend(&mut self, list: &mut Term, quota: usize) -> usize {
+        prepend_all(list, self.take(quota).map(CellTerm))
+    }
+
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
+        Ok(list)
+    }
 }

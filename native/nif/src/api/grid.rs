@@ -1,8 +1,9 @@
 //! The NIFs behind `lib_path_grid`, but for making one.
 
 use lib_path_core::format::{draw, write_snapshot};
+use lib_path_core::grid::{Barrier, Change, Edit};
 use lib_path_core::index::Index;
-use lib_path_core::work::{Meter, memory, pause};
+use lib_path_core::work::{Meter, Table, memory};
 use rustler::types::atom::ok;
 use rustler::{Atom, Encoder, Env, NifMap, NifResult, ResourceArc, Term};
 
@@ -11,7 +12,9 @@ use crate::resource::{Bytes, GridHandle};
 use crate::term::error::Error;
 use crate::term::kept::KeptBytes;
 use crate::term::packed;
-use crate::term::values::{CellTerm, DiagonalTerm, Integer, Number, TerrainTerm, cell};
+use crate::term::reader::Reader;
+use crate::term::values::{CellTerm, DiagonalTerm, Integer, MaterialTerm, Number, cell};
+use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! { outside, none, hub_labels, landmarks }
@@ -29,6 +32,10 @@ struct Info {
     regions: usize,
     prepared: bool,
     index: Atom,
+    indexes: usize,
+    kinds: Vec<String>,
+    blocks: usize,
+    version: u64,
     bytes: usize,
     searches: u64,
     work: u64,
@@ -52,6 +59,10 @@ fn grid_info(handle: &GridHandle) -> Info {
             Some(Index::Landmarks(_)) => atoms::landmarks(),
             None => atoms::none(),
         },
+        indexes: map.indexes().iter().filter(|standing| standing.is_usable()).count(),
+        kinds: map.beneath().palette().kinds().into_iter().map(|kind| kind.name().into()).collect(),
+        blocks: map.blocks.as_ref().map_or(0, |blocks| blocks.count()),
+        version: map.version,
         bytes: map.bytes(),
         searches,
         work,
@@ -60,27 +71,44 @@ fn grid_info(handle: &GridHandle) -> Info {
 
 #[rustler::nif]
 fn grid_get<'a>(env: Env<'a>, handle: &GridHandle, x: Integer, z: Integer) -> Term<'a> {
-    let terrain = handle.0.peek(|map| map.grid.terrain(cell(x, z)));
-    terrain.map_or_else(|| atoms::outside().encode(env), |terrain| TerrainTerm(terrain).encode(env))
+    let material = handle.0.peek(|map| map.grid.material(cell(x, z)));
+    material.map_or_else(|| atoms::outside().encode(env), |material| MaterialTerm(material).encode(env))
 }
 
 #[rustler::nif]
 fn grid_set(env: Env<'_>, handle: ResourceArc<GridHandle>, changes: KeptBytes) -> NifResult<Term<'_>> {
     job::run(env, Account::Nobody, async move {
-        handle.0.edit(packed::changes(&changes), &mut Meter::default()).await?;
+        let meter = &mut Meter::default();
+        let change = |reader: &mut Reader| Some(Change { area: reader.area()?, material: reader.material()? });
+        let changes = Table::from(Reader::list(&changes, 24, change, meter).await?);
+        handle.0.edit(Edit::Set(&changes), meter).await?;
+        Ok::<_, Error>(Small(ok()))
+    })
+}
+
+/// With no area, lifts the key's block.
+#[rustler::nif]
+fn grid_block(
+    env: Env<'_>,
+    handle: ResourceArc<GridHandle>,
+    key: KeptBytes,
+    area: Option<KeptBytes>,
+    is_pit: bool,
+) -> NifResult<Term<'_>> {
+    job::run(env, Account::Nobody, async move {
+        let (key, area) = (key.bytes(), area.map(|area| Reader::one(&area, Reader::area)).transpose()?);
+        let barrier = if is_pit { Barrier::Pit } else { Barrier::Wall };
+        let edit = area.as_ref().map_or(Edit::Unblock { key }, |area| Edit::Block { key, area, barrier });
+        handle.0.edit(edit, &mut Meter::default()).await?;
         Ok::<_, Error>(Small(ok()))
     })
 }
 
 #[rustler::nif]
-fn grid_prepare(env: Env<'_>, handle: ResourceArc<GridHandle>) -> NifResult<Term<'_>> {
-    if handle.0.current().index().is_some() {
-        return Ok(ok().encode(env));
-    }
+fn grid_prepare(env: Env<'_>, handle: ResourceArc<GridHandle>, walker: Option<PackedWalker>) -> NifResult<Term<'_>> {
     job::run(env, Account::Nobody, async move {
-        // Straight to a dirty scheduler: some of the steps are too long for this one.
-        pause().await;
-        if handle.0.prepare().await? { Ok(Small(ok())) } else { Err(Error::KeptChanging) }
+        let walker = unpack_walker(walker, &mut Meter::default()).await?;
+        if handle.0.prepare(&walker.terrain, walker.size).await? { Ok(Small(ok())) } else { Err(Error::KeptChanging) }
     })
 }
 
@@ -103,11 +131,11 @@ fn grid_snapshot<'a>(env: Env<'a>, handle: &GridHandle) -> NifResult<Term<'a>> {
 }
 
 #[rustler::nif]
-fn grid_draw<'a>(env: Env<'a>, handle: &GridHandle, path: KeptBytes) -> NifResult<Term<'a>> {
+fn grid_draw<'a>(env: Env<'a>, handle: &GridHandle, path: KeptBytes, has_coordinates: bool) -> NifResult<Term<'a>> {
     let map = handle.0.current();
     job::run(env, Account::Nobody, async move {
         let meter = &mut Meter::default();
         let path = packed::cell_list(&path, meter).await?;
-        Ok::<_, Error>(Bytes(draw(&map.grid, &path, meter).await?))
+        Ok::<_, Error>(Bytes(draw(&map.grid, &path, has_coordinates, meter).await?))
     })
 }

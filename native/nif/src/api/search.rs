@@ -12,8 +12,9 @@ use crate::job::{self, Account, Reply, Small, prepend_all};
 use crate::resource::GridHandle;
 use crate::term::error::Error;
 use crate::term::kept::KeptBytes;
-use crate::term::packed::{self, PackedWalker};
+use crate::term::packed;
 use crate::term::values::{CellTerm, Integer, MaybeCell, cell};
+use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! {
@@ -86,7 +87,7 @@ fn path<'a>(
         };
         let mut query = Query::new(cell(x, z), goal);
         if let Some(options) = options {
-            query.walker = packed::walker(options.walker, meter).await?;
+            query.walker = unpack_walker(options.walker, meter).await?;
             query.from_blocked = options.from_blocked;
             query.budget = options.budget.map(Integer::count);
             query.max_cost = options.max_cost;
@@ -147,8 +148,8 @@ fn reachable<'a>(
     let map = handle.0.current();
     job::run(env, Account::Search(&handle.0.usage), async move {
         let meter = &mut Meter::default();
-        let walker = packed::walker(walker, meter).await?;
-        Ok::<_, Error>(query::reachable(&map.grid, from.0, max_cost, &walker, meter).await?)
+        let walker = unpack_walker(walker, meter).await?;
+        Ok::<_, Error>(query::reachable(map.surfaces(), from.0, max_cost, &walker, meter).await?)
     })
 }
 
@@ -174,8 +175,8 @@ fn random_reachable<'a>(
     let map = handle.0.current();
     job::run(env, Account::Search(&handle.0.usage), async move {
         let meter = &mut Meter::default();
-        let walker = packed::walker(walker, meter).await?;
-        let cell = query::random_reachable(&map.grid, from.0, max_cost, &walker, draw, meter).await?;
+        let walker = unpack_walker(walker, meter).await?;
+        let cell = query::random_reachable(map.surfaces(), from.0, max_cost, &walker, draw, meter).await?;
         Ok::<_, Error>(Small(MaybeCell(cell)))
     })
 }
@@ -183,4 +184,20 @@ fn random_reachable<'a>(
 #[rustler::nif]
 fn connected(handle: &GridHandle, x: Integer, z: Integer, other_x: Integer, other_z: Integer) -> bool {
     handle.0.peek(|map| map.grid.connects(cell(x, z), cell(other_x, other_z)))
+}
+
+#[rustler::nif]
+fn connected_for<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    from: CellTerm,
+    to: CellTerm,
+    walker: Option<PackedWalker>,
+) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Work(&handle.0.usage), async move {
+        let meter = &mut Meter::default();
+        let walker = unpack_walker(walker, meter).await?;
+        Ok::<_, Error>(Small(query::connected(&map, from.0, to.0, walker, meter).await?))
+    })
 }

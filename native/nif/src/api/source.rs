@@ -1,7 +1,7 @@
 //! Makes a grid from what `lib_path_source` has turned into bytes.
 
 use lib_path_core::format::{self, Legend, Options, Value};
-use lib_path_core::grid::GridBuilder;
+use lib_path_core::grid::{GridBuilder, Material};
 use lib_path_core::index::Map;
 use lib_path_core::live::SharedGrid;
 use lib_path_core::work::Meter;
@@ -12,7 +12,7 @@ use crate::job::{self, Account, Small};
 use crate::resource::GridHandle;
 use crate::term::error::Error;
 use crate::term::kept::KeptBytes;
-use crate::term::packed;
+use crate::term::reader::Reader;
 use crate::term::values::{CellTerm, DiagonalTerm, Integer, TerrainTerm};
 
 #[derive(NifTaggedEnum)]
@@ -32,22 +32,30 @@ struct PackedOptions {
     diagonal: Option<DiagonalTerm>,
     diagonal_cost: Option<f64>,
     legend: KeptBytes,
-    default: Option<f64>,
+    default: Option<KeptBytes>,
 }
 
 impl PackedOptions {
-    async fn unpack(self, meter: &mut Meter) -> Options {
-        let mut legend = Legend { default: self.default.map(packed::terrain), ..Legend::default() };
-        for (value, terrain) in packed::legend_entries(&self.legend) {
-            legend.entries.insert(value, terrain);
-            meter.pace(4).await;
-        }
-        Options {
+    async fn unpack(self, meter: &mut Meter) -> Result<Options, Error> {
+        let default = self.default.map(|default| Reader::one(&default, Reader::material)).transpose()?;
+        let mut legend = Legend { default, ..Legend::default() };
+        let add = |reader: &mut Reader, meter: &mut Meter| {
+            let (is_character, key) = (reader.integer()? != 0, reader.integer()?);
+            let value = if is_character { Value::Character(char::from_u32(key as u32)?) } else { Value::Integer(key) };
+            let material = reader.material()?;
+            meter.charge(2);
+            meter
+                .claim(2 * size_of::<(Value, Material)>() + material.kind.as_ref().map_or(0, |kind| kind.name().len()));
+            legend.entries.insert(value, material);
+            Some(())
+        };
+        Reader::each(&self.legend, add, meter).await?;
+        Ok(Options {
             origin: self.origin.map(|origin| origin.0),
             legend,
             diagonal: self.diagonal.map(|rule| rule.0),
             diagonal_cost: self.diagonal_cost,
-        }
+        })
     }
 }
 
@@ -57,7 +65,7 @@ impl PackedOptions {
 fn grid_new(env: Env<'_>, form: Form, source: KeptBytes, options: PackedOptions) -> NifResult<Term<'_>> {
     job::run(env, Account::Nobody, async move {
         let meter = &mut Meter::default();
-        let (bytes, options) = (source.bytes(), &options.unpack(meter).await);
+        let (bytes, options) = (source.bytes(), &options.unpack(meter).await?);
         let grid = match form {
             Form::Cells(width, height) => {
                 format::read_cells(width.count(), height.count(), bytes, options, meter).await
@@ -95,5 +103,5 @@ fn usual_terrain(value: ValueTerm) -> Option<TerrainTerm> {
         ValueTerm::Integer(integer) => Value::Integer(integer.0),
         ValueTerm::Character(code) => Value::Character(char::from_u32(code)?),
     };
-    Legend::default().terrain(value).map(TerrainTerm)
+    Legend::default().material(value).map(|material| TerrainTerm(material.terrain))
 }

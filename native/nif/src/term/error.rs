@@ -9,7 +9,7 @@ use super::values::CellTerm;
 
 mod atoms {
     rustler::atoms! {
-        kept_changing, empty_map, too_large, out_of_range, too_many_costs, wrong_length, bad_value, off_map,
+        system_limit, too_many_blocks, kept_changing, empty_map, too_large, out_of_range, too_many_costs, wrong_length, bad_value, off_map,
         bad_line, not_text, too_long, ragged, not_an_integer, column_labels, row_labels, only_separators,
         bad_header, wrong_width, wrong_height,
         bad_snapshot, not_a_snapshot, truncated, damaged, newer,
@@ -28,6 +28,9 @@ pub enum Error {
     /// Raised.
     #[error("too much scratch memory, or too large an answer")]
     SystemLimit,
+    /// Raises `badarg`. Only a caller that goes round the public modules can cause it.
+    #[error("a packed list is malformed")]
+    Malformed,
 }
 
 impl From<GridError> for Error {
@@ -46,9 +49,12 @@ impl From<Stop> for Error {
 impl Error {
     pub fn deliver(self, env: Env<'_>) -> NifResult<Term<'_>> {
         match self {
+            Self::Malformed => Err(rustler::Error::BadArg),
+            Self::SystemLimit | Self::Map(MapError::Grid(GridError::Stopped(_))) => {
+                Err(rustler::Error::RaiseAtom("system_limit"))
+            }
             Self::Map(error) => Ok(env.error_tuple(reason(env, &error))),
             Self::KeptChanging => Ok(env.error_tuple(atoms::kept_changing())),
-            Self::SystemLimit => Err(rustler::Error::RaiseAtom("system_limit")),
         }
     }
 }
@@ -75,6 +81,8 @@ fn grid_reason<'a>(env: Env<'a>, error: &GridError) -> Term<'a> {
         GridError::Empty => atoms::empty_map().encode(env),
         GridError::TooLarge { width, height } => (atoms::too_large(), width, height).encode(env),
         GridError::OutOfRange(origin) => (atoms::out_of_range(), CellTerm(origin)).encode(env),
+        GridError::TooManyBlocks => atoms::too_many_blocks().encode(env),
+        GridError::Stopped(_) => atoms::system_limit().encode(env),
         GridError::TooManyCosts => atoms::too_many_costs().encode(env),
         GridError::OffMap(place) => (atoms::off_map(), place + 1).encode(env),
     }

@@ -3,4 +3,6 @@
 pub mod error;
 pub mod kept;
 pub mod packed;
+pub mod reader;
 pub mod values;
+pub mod walker;

@@ -1,13 +1,12 @@
 //! Small values, as terms.
 
-use lib_path_core::geometry::Point;
-use lib_path_core::grid::Terrain;
-use lib_path_core::space::{Cell, Diagonal, Size};
+use lib_path_core::grid::{Material, Terrain};
+use lib_path_core::space::{Cell, Diagonal, Point, Size};
 use rustler::types::atom::ok;
 use rustler::{Atom, Decoder, Encoder, Env, Error, NifResult, Term};
 
 mod atoms {
-    rustler::atoms! { none, floor, wall, pit, cost, always, no_squeezing, no_corner_cutting, never }
+    rustler::atoms! { none, floor, wall, pit, cover, kind, cost, always, no_squeezing, no_corner_cutting, never }
 }
 
 pub use atoms::none;
@@ -83,9 +82,23 @@ impl Encoder for TerrainTerm {
         match self.0 {
             Terrain::Wall => atoms::wall().encode(env),
             Terrain::Pit => atoms::pit().encode(env),
+            Terrain::Cover => atoms::cover().encode(env),
             Terrain::FLOOR => atoms::floor().encode(env),
             Terrain::Ground(cost) => (atoms::cost(), Number(cost.get())).encode(env),
         }
+    }
+}
+
+/// A kind's name is a binary, which Erlang makes an atom: not every release lets a NIF make one of any text.
+pub struct MaterialTerm(pub Material);
+
+impl Encoder for MaterialTerm {
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        let terrain = TerrainTerm(self.0.terrain);
+        self.0
+            .kind
+            .as_ref()
+            .map_or_else(|| terrain.encode(env), |kind| (atoms::kind(), kind.name(), &terrain).encode(env))
     }
 }
 

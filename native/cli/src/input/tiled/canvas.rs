@@ -40,7 +40,7 @@ impl Canvas {
     pub fn finish(mut self) -> Result<Grid> {
         let meter = &mut Meter::default();
         for row in self.codes.chunks(self.width) {
-            complete(self.builder.push_row(row, meter));
+            complete(self.builder.push_row(row, meter))?;
         }
         Ok(complete(self.builder.finish(meter))?)
     }

@@ -55,7 +55,7 @@ enum Spaces {
 
 impl Syntax {
     pub fn new(legend: &Legend, has_trailing_separators: bool) -> Self {
-        let is_meaningless = |character| legend.terrain(Value::Character(character)).is_none();
+        let is_meaningless = |character| legend.material(Value::Character(character)).is_none();
         let spaces = match (legend.names(' '), is_meaningless(' ')) {
             (true, _) => Spaces::Cells,
             (false, true) => Spaces::Padding,
@@ -136,7 +136,7 @@ impl Syntax {
                 }
                 meter.pace(stretch.len() / 32).await;
             }
-            builder.push_row(&codes, meter).await;
+            builder.push_row(&codes, meter).await?;
         }
         Ok(builder.finish(meter).await?)
     }
@@ -159,8 +159,8 @@ fn look_up(character: char, line: u64, pos: Pos, legend: &Legend, builder: &mut 
         return Err(LineFault::NotText.at(line));
     }
     let value = Value::from(character);
-    match legend.terrain(value) {
-        Some(terrain) => Ok(builder.code(terrain)?),
+    match legend.material(value) {
+        Some(material) => Ok(builder.code(material)?),
         None => Err(MapError::UnknownValue { value, cell: pos.cell(builder.layout().origin) }),
     }
 }

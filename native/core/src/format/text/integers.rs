@@ -144,14 +144,14 @@ async fn fill(
                     slot => {
                         note(Value::Integer(value));
                         meter.charge(2);
-                        let terrain = options.legend.terrain(Value::Integer(value)).unwrap_or(Terrain::FLOOR);
-                        slot.insert((value, builder.code(terrain)?)).1
+                        let material = options.legend.material(Value::Integer(value)).unwrap_or(Terrain::FLOOR.into());
+                        slot.insert((value, builder.code(material)?)).1
                     }
                 };
             }
             meter.pace(stretch.len() / 16).await;
         }
-        builder.push_row(&codes, meter).await;
+        builder.push_row(&codes, meter).await?;
     }
     labels.check(&options.legend)?;
     Ok(builder.finish(meter).await?)

@@ -14,7 +14,7 @@ mod search;
 mod store;
 mod trace;
 
-pub(crate) use store::Blocks;
+pub(crate) use store::BlockStore;
 
 use crate::engine::{Attempt, Problem};
 use crate::index::Bounds;
@@ -29,7 +29,7 @@ pub(crate) async fn find(
     bounds: Option<&Bounds<'_>>,
     meter: &mut Meter,
 ) -> Attempt {
-    let (mut blocks, start) = (Lease::<Blocks>::new(), problem.start.pos);
+    let (mut blocks, start) = (Lease::<BlockStore>::new(), problem.start.pos);
     let mut search = Search::new(&mut blocks, view, problem, bounds, meter);
     match cheapest_goal(&mut search, view, problem, meter).await {
         Ok(Some(goal)) => {

@@ -13,6 +13,8 @@ pub(super) struct Cells {
     codes: Option<[[Code; SIDE]; SIDE]>,
     /// The cost of the first cell, or of any cell of a uniform grid.
     price: f64,
+    /// Whether codes can't tell the costs, which the solver is then given.
+    pub is_penalised: bool,
     /// A byte a row.
     open: u64,
     /// Where four cells meet, whether diagonal steps may cross there: a byte for each pair of rows.
@@ -24,13 +26,13 @@ impl Cells {
     pub fn read(view: &mut View, corner: Pos, meter: &mut Meter) -> Self {
         let open = view.eight_square(corner);
         view.settle(meter);
-        let grid = view.grid();
+        let (is_penalised, rule) = (view.may_penalise(corner, SIDE as i32), view.grid().movement().diagonal);
         let mut cells =
-            Self { codes: None, price: grid.cheapest(), open, crossings: crossings(open, grid.movement().diagonal) };
-        if !grid.is_uniform() {
+            Self { codes: None, price: view.cheapest(), is_penalised, open, crossings: crossings(open, rule) };
+        if !view.palette().is_uniform() && !is_penalised {
             let mut codes = [[FLOOR; SIDE]; SIDE];
             meter.charge(view.read_costs(corner, &mut codes));
-            cells.price = grid.palette().costs()[usize::from(codes[0][0])];
+            cells.price = view.palette().costs()[usize::from(codes[0][0])];
             cells.codes = Some(codes).filter(|codes| *codes != [[codes[0][0]; SIDE]; SIDE]);
         }
         cells
@@ -50,7 +52,7 @@ fn crossings(open: u64, rule: Diagonal) -> u64 {
 pub(super) struct Solver {
     pub rows: Square,
     pub columns: Square,
-    row_prices: Square,
+    pub row_prices: Square,
     column_prices: Square,
     /// The cost of entering a cell of each code.
     pub palette: [f64; 256],
@@ -97,10 +99,12 @@ impl Solver {
     #[inline(always)]
     fn set_prices(&mut self, lanes: impl Lanes, cells: &Cells) {
         let tolls = |open: u64, line: usize| TOLLS.0[usize::from(open.to_le_bytes()[line])];
-        if let Some(codes) = &cells.codes {
+        if cells.is_penalised || cells.codes.is_some() {
             for (line, prices) in self.row_prices.iter_mut().enumerate() {
-                *prices =
-                    lanes.greatest(codes[line].map(|code| self.palette[usize::from(code)]), tolls(cells.open, line));
+                if let Some(codes) = &cells.codes {
+                    *prices = codes[line].map(|code| self.palette[usize::from(code)]);
+                }
+                *prices = lanes.greatest(*prices, tolls(cells.open, line));
             }
             lanes.transpose(&self.row_prices, &mut self.column_prices);
         } else {

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 
 use super::lanes::{Lanes, Line, Portable, SIDE, Square, TOLLS, lesser};
 use super::relax::Cells;
-use super::store::{Blocks, SIDES, STRIDE};
+use super::store::{BlockStore, SIDES, STRIDE};
 use crate::engine::{Problem, Target};
 use crate::index::Bounds;
 use crate::space::bits::ones;
@@ -24,7 +24,7 @@ pub(super) enum Outcome {
 }
 
 pub(super) struct Search<'a> {
-    blocks: &'a mut Blocks,
+    blocks: &'a mut BlockStore,
     target: &'a Target<'a>,
     bounds: Option<&'a Bounds<'a>>,
     pub movement: Movement,
@@ -58,7 +58,7 @@ impl Focus {
 
 impl<'a> Search<'a> {
     pub fn new(
-        blocks: &'a mut Blocks,
+        blocks: &'a mut BlockStore,
         view: &mut View,
         problem: &Problem<'a>,
         bounds: Option<&'a Bounds<'a>>,
@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
                 *source = Some((start.step(way), movement.step_length(way) * view.cost(start.step(way))));
             }
         }
-        blocks.cover(view.grid());
+        blocks.cover(view);
         for (pos, _) in sources.into_iter().flatten() {
             let number = blocks.at(corner_of(pos), meter);
             blocks.open(number, 0.0);
@@ -84,7 +84,7 @@ impl<'a> Search<'a> {
             target: problem.target,
             bounds,
             movement,
-            cheapest: view.grid().cheapest(),
+            cheapest: view.cheapest(),
             max_cost: problem.max_cost,
             sources,
             around_start: Rect::from(start).grown(1),
@@ -140,6 +140,9 @@ impl<'a> Search<'a> {
                 let known = &mut solver.rows[(pos.z - area.min.z) as usize][(pos.x - area.min.x) as usize];
                 *known = known.min(cost);
             }
+        }
+        if cells.is_penalised {
+            meter.charge(view.read_prices(area.min, &mut solver.row_prices));
         }
         meter.charge(2 + solver.relax(lanes, cells, self.movement.diagonal_cost));
         (area, cells.crossings)

@@ -5,8 +5,8 @@ use std::collections::BinaryHeap;
 
 use super::lanes::{Line, SIDE};
 use super::relax::{Cells, Solver};
-use crate::grid::Grid;
 use crate::space::Pos;
+use crate::view::View;
 use crate::work::{Meter, Pool, Scratch};
 
 /// From one block's corner to the next one's.
@@ -30,7 +30,7 @@ pub(super) struct Block {
 }
 
 #[derive(Default)]
-pub(crate) struct Blocks {
+pub(crate) struct BlockStore {
     /// Boxed, so that growing moves little. Those past `count` are spare.
     #[expect(clippy::vec_box, reason = "a large vector's growth would hold the scheduler")]
     all: Vec<Box<Block>>,
@@ -45,13 +45,13 @@ pub(crate) struct Blocks {
     pub(super) solver: Solver,
 }
 
-impl Blocks {
-    pub(super) fn cover(&mut self, grid: &Grid) {
+impl BlockStore {
+    pub(super) fn cover(&mut self, view: &View) {
         let leaves = |cells: i32| (cells / STRIDE) as usize / LEAF_SIDE + 1;
-        self.leaves_across = leaves(grid.layout().width);
-        let length = self.leaves_across * leaves(grid.layout().height);
+        self.leaves_across = leaves(view.grid().layout().width);
+        let length = self.leaves_across * leaves(view.grid().layout().height);
         self.directory.resize(length.max(self.directory.len()), NONE);
-        let costs = grid.palette().costs();
+        let costs = view.palette().costs();
         self.solver.palette[..costs.len()].copy_from_slice(costs);
     }
 
@@ -115,9 +115,9 @@ impl Blocks {
     }
 }
 
-impl Scratch for Blocks {
+impl Scratch for BlockStore {
     fn pool() -> &'static Pool<Self> {
-        static POOL: Pool<Blocks> = Pool::new();
+        static POOL: Pool<BlockStore> = Pool::new();
         &POOL
     }
 

@@ -31,7 +31,7 @@ pub(crate) async fn find(
     bounds: Option<&Bounds<'_>>,
     meter: &mut Meter,
 ) -> Attempt {
-    let (movement, cost) = (view.grid().movement(), view.grid().cheapest());
+    let (movement, cost) = (view.grid().movement(), view.cheapest());
     let mut nodes = Lease::<Nodes>::new();
     let mut search = Search::new(&mut nodes, problem, bounds, *view.layout(), movement, cost);
     let (end, stop) = loop {

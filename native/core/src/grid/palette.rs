@@ -1,0 +1,196 @@
+//! The byte that stands for each material in one grid.
+
+use super::error::GridError;
+use super::terrain::{Material, Terrain};
+use crate::space::Kind;
+use crate::space::limits::MAX_COSTS;
+
+/// A material's number in a [`Palette`].
+pub type Code = u8;
+
+pub const FLOOR: Code = 0;
+pub const WALL: Code = 1;
+pub const PIT: Code = 2;
+const COVER: Code = 3;
+/// Only on a surface: a wall and a pit that its walker can enter.
+pub(crate) const OPEN_WALL: Code = 4;
+pub(crate) const OPEN_PIT: Code = 5;
+const FIXED: [Terrain; 6] = [Terrain::FLOOR, Terrain::Wall, Terrain::Pit, Terrain::Cover, Terrain::Wall, Terrain::Pit];
+const _: () = assert!(FIXED.len() + MAX_COSTS == 256);
+
+/// The materials of one grid, and how many cells have each. On a surface, the costs are a walker's.
+#[derive(Clone, Debug)]
+pub struct Palette {
+    costs: Vec<f64>,
+    counts: Vec<u32>,
+    /// Those after the fixed ones.
+    materials: Vec<Material>,
+    cheapest: f64,
+    dearest: f64,
+}
+
+impl Default for Palette {
+    fn default() -> Self {
+        let (costs, counts) = (FIXED.map(Terrain::cost).into(), vec![0; FIXED.len()]);
+        Self { costs, counts, materials: Vec::new(), cheapest: 1.0, dearest: 1.0 }
+    }
+}
+
+impl Palette {
+    fn listed(&self, code: Code) -> Option<&Material> {
+        self.materials.get(usize::from(code).checked_sub(FIXED.len())?)
+    }
+
+    pub fn terrain(&self, code: Code) -> Terrain {
+        let fixed = || FIXED.get(usize::from(code)).copied().unwrap_or(Terrain::FLOOR);
+        self.listed(code).map_or_else(fixed, |material| material.terrain)
+    }
+
+    pub fn kind(&self, code: Code) -> Option<&Kind> {
+        self.listed(code)?.kind.as_ref()
+    }
+
+    pub fn material(&self, code: Code) -> Material {
+        Material { terrain: self.terrain(code), kind: self.kind(code).cloned() }
+    }
+
+    /// The cost of each code: infinite if it is blocked.
+    #[inline]
+    pub fn costs(&self) -> &[f64] {
+        &self.costs
+    }
+
+    #[inline]
+    pub fn is_open(&self, code: Code) -> bool {
+        self.costs[usize::from(code)].is_finite()
+    }
+
+    /// The least cost of any walkable cell.
+    #[inline]
+    pub fn cheapest(&self) -> f64 {
+        self.cheapest
+    }
+
+    /// The greatest cost of any walkable cell.
+    #[inline]
+    pub fn dearest(&self) -> f64 {
+        self.dearest
+    }
+
+    /// Whether all walkable cells cost the same.
+    #[inline]
+    pub fn is_uniform(&self) -> bool {
+        self.cheapest >= self.dearest
+    }
+
+    pub fn codes(&self) -> impl Iterator<Item = Code> + use<> {
+        (0..self.costs.len()).map(|code| code as Code)
+    }
+
+    pub fn codes_of(&self, kind: &Kind) -> impl Iterator<Item = Code> {
+        self.codes().skip(FIXED.len()).filter(move |&code| self.kind(code) == Some(kind))
+    }
+
+    /// Each code that some cell has, with the number of those cells.
+    pub fn in_use(&self) -> impl Iterator<Item = (Code, u32)> {
+        self.codes().zip(self.counts.iter().copied()).filter(|&(_, cells)| cells > 0)
+    }
+
+    /// The cost of each of those that is walkable, with the number of its cells.
+    pub fn costs_in_use(&self) -> impl Iterator<Item = (f64, u32)> {
+        self.in_use().map(|(code, cells)| (self.costs[usize::from(code)], cells)).filter(|(cost, _)| cost.is_finite())
+    }
+
+    /// The kinds that some cell has, sorted.
+    pub fn kinds(&self) -> Vec<&Kind> {
+        let mut kinds: Vec<_> = self.in_use().filter_map(|(code, _)| self.kind(code)).collect();
+        kinds.sort();
+        kinds.dedup();
+        kinds
+    }
+
+    /// Of any kind, or none.
+    pub fn pit_count(&self) -> u32 {
+        self.in_use().filter(|&(code, _)| self.terrain(code) == Terrain::Pit).map(|(_, cells)| cells).sum()
+    }
+
+    /// The same cells at other costs, one for each code.
+    pub(crate) fn at_costs(&self, costs: Vec<f64>) -> Self {
+        let mut counts = self.counts.clone();
+        counts.resize(costs.len(), 0);
+        let mut palette = Self { costs, counts, materials: Vec::new(), ..*self };
+        palette.find_extremes();
+        palette
+    }
+
+    /// The same cells, where codes mean what they do in `other`.
+    pub(super) fn renamed(&self, other: &Self) -> Self {
+        Self { materials: other.materials.clone(), ..self.at_costs(other.costs.clone()) }
+    }
+
+    /// Whether every code of `earlier` means the same here.
+    pub(super) fn extends(&self, earlier: &Self) -> bool {
+        self.materials.starts_with(&earlier.materials)
+    }
+
+    /// A code that stands for `cost` and for no material, which need not be within the usual range.
+    pub(crate) fn add_cost(&mut self, cost: f64) -> Option<Code> {
+        let code = Code::try_from(self.costs.len()).ok()?;
+        self.costs.push(cost);
+        self.counts.push(0);
+        Some(code)
+    }
+
+    /// The material's code, which is a new one if need be.
+    pub(super) fn intern(&mut self, material: &Material) -> Result<Code, GridError> {
+        let fixed = [FLOOR, WALL, PIT, COVER].into_iter().find(|&code| *material == FIXED[usize::from(code)].into());
+        let listed = || self.materials.iter().position(|known| known == material);
+        if let Some(code) = fixed.or_else(|| listed().map(|place| (FIXED.len() + place) as Code)) {
+            return Ok(code);
+        }
+        let code = self.add_cost(material.terrain.cost()).ok_or(GridError::TooManyCosts)?;
+        self.materials.push(material.clone());
+        Ok(code)
+    }
+
+    /// Like [`Self::intern`], but once the codes run out, takes over one that no cell has.
+    pub(super) fn intern_or_reuse(&mut self, material: &Material) -> Result<Code, GridError> {
+        self.intern(material).or_else(|full| {
+            let code = (FIXED.len()..self.counts.len()).find(|&code| self.counts[code] == 0).ok_or(full)?;
+            (self.costs[code], self.materials[code - FIXED.len()]) = (material.terrain.cost(), material.clone());
+            Ok(code as Code)
+        })
+    }
+
+    /// Counts more cells of a code, or fewer.
+    pub(super) fn count(&mut self, code: Code, cells: i32) {
+        let count = &mut self.counts[usize::from(code)];
+        *count = count.strict_add_signed(cells);
+    }
+
+    /// Gives every one of `cells` the code, and keeps the counts right.
+    pub(super) fn paint(&mut self, cells: &mut [Code], code: Code) {
+        self.counts[usize::from(code)] += cells.len() as u32;
+        for cell in cells {
+            self.counts[usize::from(std::mem::replace(cell, code))] -= 1;
+        }
+    }
+
+    /// Ends a round of counting. The walls are what is left of `cells`, since those of a tile may be off the map.
+    pub(super) fn settle(&mut self, cells: u32) {
+        self.counts[usize::from(WALL)] = 0;
+        self.counts[usize::from(WALL)] = cells - self.counts.iter().sum::<u32>();
+        self.find_extremes();
+    }
+
+    fn find_extremes(&mut self) {
+        let extremes = self.costs_in_use().map(|(cost, _)| (cost, cost)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        (self.cheapest, self.dearest) = extremes.unwrap_or((1.0, 1.0));
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let names: usize =
+            self.materials.iter().filter_map(|material| Some(material.kind.as_ref()?.name().len())).sum();
+        self.costs.capacity() * size_of::<f64>() + size_of_val(&*self.counts) + size_of_val(&*self.materials) + names
+    }
+}

@@ -1,0 +1,161 @@
+//! Sets of cells, as callers describe them.
+
+use super::bits::SIDE;
+use super::cell::{Cell, Pos, Rect};
+use super::kind::Kind;
+use super::layout::Layout;
+use super::point::Point;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Area {
+    Shape(Shape),
+    /// Every cell of this kind.
+    Kind(Kind),
+}
+
+/// A cell is in a shape if its centre is, the edge included. No measure is negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    /// Between two opposite corners, both included.
+    Rect([Cell; 2]),
+    Circle {
+        centre: Point,
+        radius: f64,
+    },
+    /// `degrees` is the whole opening.
+    Cone {
+        apex: Point,
+        towards: Point,
+        radius: f64,
+        degrees: f64,
+    },
+    /// A rectangle whose middle line joins the two points.
+    Beam {
+        from: Point,
+        to: Point,
+        width: f64,
+    },
+}
+
+impl From<Cell> for Area {
+    #[inline]
+    fn from(cell: Cell) -> Self {
+        Self::Shape(Shape::Rect([cell; 2]))
+    }
+}
+
+impl From<Shape> for Area {
+    fn from(shape: Shape) -> Self {
+        Self::Shape(shape)
+    }
+}
+
+/// A centre this near an edge is on it, however the edge was rounded.
+const HAIR: f64 = 1e-9;
+
+/// From one X to another, both included.
+type Span = (f64, f64);
+const EVERYWHERE: Span = (f64::NEG_INFINITY, f64::INFINITY);
+const NOWHERE: Span = (f64::INFINITY, f64::NEG_INFINITY);
+
+fn overlap<const N: usize>(spans: [Span; N]) -> Span {
+    spans.into_iter().fold(EVERYWHERE, |all, span| (all.0.max(span.0), all.1.min(span.1)))
+}
+
+/// On the row at `z`, the points that lie at most `reach` along the unit vector `way` from the origin.
+fn half_plane(way: (f64, f64), reach: f64, z: f64) -> Span {
+    let room = reach + HAIR - way.1 * z;
+    match way.0 {
+        0.0 if room >= 0.0 => EVERYWHERE,
+        0.0 => NOWHERE,
+        ..0.0 => (room / way.0, f64::INFINITY),
+        _ => (f64::NEG_INFINITY, room / way.0),
+    }
+}
+
+fn disc(radius: f64, z: f64) -> Span {
+    let squared = (radius + HAIR - z) * (radius + HAIR + z);
+    if squared < 0.0 { NOWHERE } else { (-squared.sqrt(), squared.sqrt()) }
+}
+
+fn heading(from: Point, to: Point) -> Option<(f64, f64)> {
+    let length = from.distance(to);
+    (length > 0.0).then(|| ((to.x - from.x) / length, (to.z - from.z) / length))
+}
+
+impl Shape {
+    /// Where nearness is measured from: a centre, a cone's apex or a beam's start.
+    pub fn anchor(&self) -> Point {
+        match *self {
+            Self::Rect(corners) => {
+                let [one, other] = corners.map(Point::centre);
+                Point::new(one.x.midpoint(other.x), one.z.midpoint(other.z))
+            }
+            Self::Circle { centre: anchor, .. } | Self::Cone { apex: anchor, .. } | Self::Beam { from: anchor, .. } => {
+                anchor
+            }
+        }
+    }
+
+    /// A part of the map that holds all of the shape's cells on it.
+    #[inline]
+    pub fn bounds(&self, layout: &Layout) -> Option<Rect> {
+        let (corners, margin) = match *self {
+            Self::Rect(corners) => (corners, 0.0),
+            Self::Circle { centre, radius } | Self::Cone { apex: centre, radius, .. } => {
+                ([centre.cell(); 2], radius + 1.0)
+            }
+            Self::Beam { from, to, width } => ([from.cell(), to.cell()], width / 2.0 + 1.0),
+        };
+        let ([one, other], margin) = (corners, margin.min(1e12) as i64);
+        let min = Cell { x: one.x.min(other.x) - margin, z: one.z.min(other.z) - margin };
+        let max = Cell { x: one.x.max(other.x) + margin, z: one.z.max(other.z) + margin };
+        Rect { min: layout.approach(min), max: layout.approach(max) }.intersection(layout.bounds())
+    }
+
+    /// The points of the row that lies `z` from the anchor, counted from the anchor. Only a wide cone has two spans.
+    /// A cone or a beam that points nowhere is its anchor alone.
+    fn spans(&self, z: f64) -> [Span; 2] {
+        let span = match *self {
+            Self::Rect(_) => EVERYWHERE,
+            Self::Circle { radius, .. } | Self::Cone { radius, degrees: 360.0.., .. } => disc(radius, z),
+            Self::Cone { apex, towards, radius, degrees } => {
+                let Some((dx, dz)) = heading(apex, towards) else { return [disc(0.0, z), NOWHERE] };
+                let (sin, cos) = (degrees / 2.0).to_radians().sin_cos();
+                let [left, right] =
+                    [cos, -cos].map(|cos| half_plane((-dx * sin - dz * cos, dx * cos - dz * sin), 0.0, z));
+                if degrees > 180.0 {
+                    return [left, right].map(|side| overlap([disc(radius, z), side]));
+                }
+                overlap([disc(radius, z), left, right, half_plane((-dx, -dz), 0.0, z)])
+            }
+            Self::Beam { from, to, width } => heading(from, to).map_or(disc(0.0, z), |(dx, dz)| {
+                let ends = [((dx, dz), from.distance(to)), ((-dx, -dz), 0.0)];
+                let sides = [((dz, -dx), width / 2.0), ((-dz, dx), width / 2.0)];
+                overlap([ends[0], ends[1], sides[0], sides[1]].map(|(way, reach)| half_plane(way, reach, z)))
+            }),
+        };
+        [span, NOWHERE]
+    }
+
+    /// The shape's cells on the map as tile-wide words, row by row: each one's first cell, and a bit for each cell.
+    /// Every row of its bounds gives a word at least, so that one word is a bounded amount of work.
+    pub fn words(&self, layout: &Layout) -> impl Iterator<Item = (Pos, u64)> + use<> {
+        let (shape, anchor, origin) = (*self, self.anchor(), Point::centre(layout.origin));
+        self.bounds(layout).into_iter().flat_map(move |Rect { min, max }| {
+            (min.z..=max.z).flat_map(move |z| {
+                let parts = shape.spans(origin.z - anchor.z + f64::from(z)).map(|(first, last)| {
+                    let shift = anchor.x - origin.x;
+                    let (first, last) = ((first + shift).ceil() as i32, (last + shift).floor() as i32);
+                    Rect { min: Pos::new(first, z), max: Pos::new(last, z) }.intersection(Rect { min, max })
+                });
+                let ends = parts.into_iter().flatten().map(|part| (part.min.x, part.max.x));
+                let (first, last) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((min.x, min.x));
+                (first & !63..=last).step_by(SIDE).map(move |x| {
+                    let touching = parts.into_iter().flatten().filter(|part| part.min.x <= x + 63 && part.max.x >= x);
+                    (Pos::new(x, z), touching.fold(0, |word, part| word | part.columns_from(x)))
+                })
+            })
+        })
+    }
+}

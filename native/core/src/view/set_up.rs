@@ -1,0 +1,140 @@
+//! Makes a walker's view, in the cheapest way that will serve.
+
+use std::sync::Arc;
+
+use super::grow::grown;
+use super::penalties::Penalties;
+use super::surface_key::SurfaceKey;
+use super::surfaces::Surfaces;
+use super::tiles::Tiles;
+use super::walker::Walker;
+use super::walker_view::{LARGEST_LAZY_SIZE, View};
+use crate::space::bits::ones;
+use crate::space::{Cell, Kind, Pos, Rect, Shape, Size};
+use crate::work::{Meter, Stop};
+
+impl<'g> View<'g> {
+    /// The view may be lazy. The cells that the walker covers at `start` are never avoided.
+    #[inline]
+    pub async fn new(
+        surfaces: Surfaces<'g>,
+        walker: &Walker,
+        start: Option<Cell>,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        if walker.is_usual() {
+            Ok(Self::plain(surfaces.map))
+        } else {
+            Self::set_up(surfaces, walker, start, true, meter).await
+        }
+    }
+
+    /// Like [`Self::new`], but never lazy, so that regions are known.
+    #[inline]
+    pub async fn with_regions(
+        surfaces: Surfaces<'g>,
+        walker: &Walker,
+        start: Option<Cell>,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        if walker.is_usual() {
+            Ok(Self::plain(surfaces.map))
+        } else {
+            Box::pin(Self::set_up(surfaces, walker, start, false, meter)).await
+        }
+    }
+
+    async fn set_up(
+        surfaces: Surfaces<'g>,
+        walker: &Walker,
+        start: Option<Cell>,
+        may_be_lazy: bool,
+        meter: &mut Meter,
+    ) -> Result<Self, Stop> {
+        let map = &**surfaces.map;
+        let has_lists = !(walker.avoid.is_empty() && walker.penalty.is_empty());
+        let on = |surface, key| Self { surface: Some(surface), key, has_lists, ..Self::plain(map) };
+        let is_huge = walker.size.cells() > LARGEST_LAZY_SIZE;
+        let costs = walker.terrain.costs(map.palette(), meter).await?;
+        if is_huge && !has_lists {
+            let key = SurfaceKey { costs, size: walker.size };
+            return Ok(on(Box::pin(surfaces.whole(key.clone(), meter)).await?, key));
+        }
+        let key = SurfaceKey { costs, size: Size::ONE };
+        let mut view = match key.costs.is_some().then(|| surfaces.ready(&key)) {
+            None => Self::plain(map),
+            Some(Ok(surface)) => on(surface, SurfaceKey::default()),
+            Some(Err(false)) if may_be_lazy => Self::lazy(map, key.costs.clone()),
+            Some(Err(_)) => on(Box::pin(surfaces.whole(key.clone(), meter)).await?, SurfaceKey::default()),
+        };
+        let exempt = start.and_then(|start| map.layout().footprint(start, walker.size));
+        if !walker.avoid.kinds.is_empty() {
+            Box::pin(view.avoid_kinds(&walker.avoid.kinds, key.costs(map), exempt, meter)).await?;
+        }
+        let is_avoided = |pos: &Pos| !exempt.is_some_and(|exempt| exempt.contains(*pos));
+        for &cell in &walker.avoid.cells {
+            if let Some(pos) = map.layout().locate(cell).filter(is_avoided) {
+                view.set(pos, false);
+                view.settle(meter);
+            }
+            meter.spend(1).await?;
+        }
+        for shape in &walker.avoid.shapes {
+            Box::pin(view.avoid_shape(shape, is_avoided, meter)).await?;
+        }
+        if !walker.penalty.is_empty() {
+            view.penalties = Some(Box::pin(Penalties::new(map, &walker.penalty, meter)).await?);
+        }
+        let key = SurfaceKey { size: walker.size, ..key };
+        if is_huge {
+            return Ok(on(Arc::new(Box::pin(grown(&mut view, walker.size, meter)).await?), key));
+        }
+        if walker.size != Size::ONE || !walker.avoid.is_empty() {
+            view.set_size(walker.size);
+        }
+        (view.key, view.has_lists) = (key, has_lists);
+        Ok(view)
+    }
+
+    /// Closes kinds by their codes, so that the rest of the map is never looked at.
+    async fn avoid_kinds(
+        &mut self,
+        kinds: &[Kind],
+        costs: &[f64],
+        exempt: Option<Rect>,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let (map, is_lazy) = (self.map, self.is_lazy());
+        let mut is_open: Vec<bool> = costs.iter().map(|cost| cost.is_finite()).collect();
+        for kind in kinds {
+            map.palette().codes_of(kind).for_each(|code| is_open[usize::from(code)] = false);
+            meter.spend(1 + costs.len() / 32).await?;
+        }
+        let under = if is_lazy { map.palette().costs() } else { costs };
+        self.overlay()
+            .recode(is_open.iter().zip(under).map(|(&is_open, under)| (is_open, is_open != under.is_finite())));
+        for pos in exempt.into_iter().flat_map(Rect::cells) {
+            let code = usize::from(map.code(pos));
+            if costs[code].is_finite() && !is_open[code] {
+                self.set(pos, true);
+                self.settle(meter);
+            }
+            meter.spend(1).await?;
+        }
+        Ok(())
+    }
+
+    async fn avoid_shape(
+        &mut self,
+        shape: &Shape,
+        is_avoided: impl Fn(&Pos) -> bool,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        for (first, cells) in shape.words(self.map.layout()) {
+            ones(cells).map(|x| first.moved(x as i32, 0)).filter(&is_avoided).for_each(|pos| self.set(pos, false));
+            self.settle(meter);
+            meter.spend(1 + cells.count_ones() as usize / 8).await?;
+        }
+        meter.spend(1).await
+    }
+}

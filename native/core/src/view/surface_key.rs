@@ -1,0 +1,26 @@
+//! What tells one surface from another.
+
+use super::terrain_table::TerrainTable;
+use crate::grid::Grid;
+use crate::space::Size;
+use crate::work::{Meter, Stop};
+
+/// Tables that make the same of a map have the same key.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SurfaceKey {
+    /// The cost of each code, unless they are the map's.
+    pub(super) costs: Option<Vec<f64>>,
+    pub size: Size,
+}
+
+impl SurfaceKey {
+    pub async fn new(map: &Grid, table: &TerrainTable, size: Size, meter: &mut Meter) -> Result<Self, Stop> {
+        Ok(Self { costs: table.costs(map.palette(), meter).await?, size })
+    }
+
+    /// What each of the map's codes costs this walker.
+    #[inline]
+    pub fn costs<'a>(&'a self, map: &'a Grid) -> &'a [f64] {
+        self.costs.as_deref().unwrap_or(map.palette().costs())
+    }
+}

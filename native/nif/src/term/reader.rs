@@ -1,0 +1,106 @@
+//! Reads packed lists whose items differ in length, as `lib_path_pack` writes areas, terrains and names.
+
+use super::error::Error;
+use super::kept::KeptBytes;
+use super::packed::{Word, cell, fail_on_request};
+
+use lib_path_core::grid::{Material, Terrain};
+use lib_path_core::space::{Area, Cell, Kind, Point, Shape};
+use lib_path_core::work::Meter;
+
+pub struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    /// What `read` makes of a binary that holds one item.
+    pub fn one<T>(packed: &'a KeptBytes, read: impl FnOnce(&mut Self) -> Option<T>) -> Result<T, Error> {
+        read(&mut Self(packed.bytes())).ok_or(Error::Malformed)
+    }
+
+    /// Calls `read` for each item of a binary.
+    #[inline]
+    pub async fn each(
+        packed: &'a KeptBytes,
+        mut read: impl FnMut(&mut Self, &mut Meter) -> Option<()>,
+        meter: &mut Meter,
+    ) -> Result<(), Error> {
+        let mut reader = Self(packed.bytes());
+        while !reader.0.is_empty() {
+            read(&mut reader, meter).ok_or(Error::Malformed)?;
+            meter.spend(2).await?;
+        }
+        Ok(())
+    }
+
+    /// The items of a binary, none of which is shorter than `least_bytes`.
+    #[inline]
+    pub async fn list<T>(
+        packed: &'a KeptBytes,
+        least_bytes: usize,
+        read: impl Fn(&mut Self) -> Option<T>,
+        meter: &mut Meter,
+    ) -> Result<Vec<T>, Error> {
+        let mut list = meter.reserve(packed.bytes().len() / least_bytes).await?;
+        // The names in it are copied.
+        meter.claim(packed.bytes().len());
+        Self::each(packed, |reader, _| read(reader).map(|item| list.push(item)), meter).await?;
+        Ok(list)
+    }
+
+    fn word(&mut self) -> Option<Word> {
+        let word = *self.0.split_off(..size_of::<Word>())?.first_chunk()?;
+        fail_on_request(&[word]);
+        Some(word)
+    }
+
+    pub fn integer(&mut self) -> Option<i64> {
+        self.word().map(i64::from_ne_bytes)
+    }
+
+    pub fn float(&mut self) -> Option<f64> {
+        self.word().map(f64::from_ne_bytes)
+    }
+
+    fn cell(&mut self) -> Option<Cell> {
+        Some(cell(self.word()?, self.word()?))
+    }
+
+    fn point(&mut self) -> Option<Point> {
+        Some(Point::new(self.float()?, self.float()?))
+    }
+
+    pub fn name(&mut self) -> Option<&'a str> {
+        let length = usize::try_from(self.integer()?).ok()?;
+        str::from_utf8(self.0.split_off(..length)?).ok()
+    }
+
+    pub fn area(&mut self) -> Option<Area> {
+        Some(Area::Shape(match self.integer()? {
+            0 => Shape::Rect([self.cell()?; 2]),
+            1 => Shape::Rect([self.cell()?, self.cell()?]),
+            2 => Shape::Circle { centre: self.point()?, radius: self.float()? },
+            3 => Shape::Cone {
+                apex: self.point()?,
+                towards: self.point()?,
+                radius: self.float()?,
+                degrees: self.float()?,
+            },
+            4 => Shape::Beam { from: self.point()?, to: self.point()?, width: self.float()? },
+            _ => return Kind::new(self.name()?).map(Area::Kind),
+        }))
+    }
+
+    /// A plain terrain is one float: its cost, or a number that is none.
+    pub fn material(&mut self) -> Option<Material> {
+        let (mut number, mut kind) = (self.float()?, None);
+        if number < -2.0 {
+            (kind, number) = (Some(Kind::new(self.name()?)?), self.float()?);
+        }
+        let terrain = match number {
+            0.0 => Terrain::Wall,
+            -1.0 => Terrain::Pit,
+            -2.0 => Terrain::Cover,
+            cost => Terrain::ground(cost)?,
+        };
+        Some(Material { terrain, kind })
+    }
+}
