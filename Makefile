@@ -1,7 +1,7 @@
 # make demo [MAP=file]                            draw a path on a map
 # make test [MAPS=dir]                            the Rust, Erlang and example tests
 # make lint                                       rustfmt, Clippy, efmt, xref and Dialyzer
-# make test-install                               build hosts that depend on this checkout
+# make test-install [ONLY=group]                  build hosts that depend on this checkout
 # make dist [DIST=dir]                            an archive that needs neither Rust nor rebar3
 # make example                                    run the game server in examples/, and draw a scene
 # make example-load [MONSTERS=n] [ORIGINAL=file]  find how many monsters it holds
@@ -17,9 +17,10 @@ export PATH := $(or $(CARGO_HOME),$(HOME)/.cargo)/bin:$(PATH)
 absolute = $(if $(1),$(if $(filter /%,$(firstword $(1))),$(1),$(CURDIR)/$(1)))
 override MAPS := $(call absolute,$(MAPS))
 override ORIGINAL := $(call absolute,$(ORIGINAL))
+override ERLANG_MK := $(call absolute,$(ERLANG_MK))
 MAP = examples/keep.txt
 DIST = _build/dist
-export MAP MAPS ORIGINAL ONLY MONSTERS SOAK_SECONDS
+export MAP MAPS ORIGINAL ERLANG_MK ONLY MONSTERS SOAK_SECONDS
 
 sources = $(shell find $(wildcard erl_src test examples tools) -name _build -prune -o -type f \( $(1) \) -print)
 ERLANG = rebar.config $(call sources,-name '*.[eh]rl' -o -name '*.app.src' -o -name '*.escript' -o -name rebar.config)
@@ -50,8 +51,12 @@ ifndef SIDE_BY_SIDE
 endif
 unexport MAKEFLAGS
 
-all: setup-build
+# erlang.mk sets IS_DEP, and looks for the modules in ebin. A host's build installs no tools.
+all: $(if $(IS_DEP),,setup-build)
 	rebar3 compile
+ifdef IS_DEP
+	rm -rf ebin && cp -R _build/default/lib/lib_path/ebin ebin
+endif
 
 demo: all
 	@ERL_LIBS=_build/default/lib escript tools/scripts/demo.escript "$$MAP"

@@ -5,13 +5,15 @@
 -include_lib("stdlib/include/assert.hrl").
 
 -export([main/0]).
--export([copy_fixture/2, copy_fixture/3, copy/2, write/2, commit_all/1]).
--export([succeed/3, succeed/4, attempt/4, path_without/2, assert_says/2, assert_docs/3]).
+-export([copy_fixture/2, copy_fixture/3, copy/2, write/2, commit_all/1, git_url/1]).
+-export([succeed/3, succeed/4, attempt/4, path_without/2, assert_says/2, assert_searches/1, assert_docs/3]).
 
 
 main() ->
-    Groups = [ list_to_atom(filename:basename(File, ".erl"))
-               || File <- filelib:wildcard("test/install/install_*.erl") ],
+    Only = case test_support:setting("ONLY") of none -> "*"; Name -> Name end,
+    Files = filelib:wildcard("test/install/install_" ++ Only ++ ".erl"),
+    Files =/= [] orelse test_support:fail("there is no test/install/install_~ts.erl", [Only]),
+    Groups = [ list_to_atom(filename:basename(File, ".erl")) || File <- Files ],
     Run = fun(Dir) ->
                   publish(Dir),
                   eunit:test([ {timeout, 900, Case} || Group <- Groups, Case <- Group:cases(Dir) ], [verbose])
@@ -96,6 +98,13 @@ path_without(Programs, Bin) ->
 
 
 assert_says(Text, Output) -> ?assertNotEqual(nomatch, string:find(Output, Text), Output).
+
+
+%% In a VM that has only the application in this directory.
+assert_searches(Application) ->
+    Search = "lib_path:load_map(1, {rows, [\"..\"]}), io:write(lib_path:astar_search(1, 0, 0, 1, 0)), halt().",
+    Flags = ["-noshell", "-pa", filename:join(Application, "ebin"), "-eval", Search],
+    ?assertEqual("{[{0,0},{1,0}],1.0}", succeed(Application, "erl", Flags)).
 
 
 %% The shell's h/1, h/2 and ht/2 are those of the module `c'.

@@ -14,7 +14,8 @@ cases(Dir) ->
     [{"the package holds sources only, and one version", fun contents/0},
      {"the project in docs/elixir.md builds from the package, and searches", fun() -> mix(Package, Game) end},
      {"a Mix release searches, away from its build", fun() -> mix_release(Game, Dir) end},
-     {"a Mix dependency's missing NIF is built again as the error says", fun() -> mix_repair(Game) end}].
+     {"a Mix dependency's missing NIF is built again as the error says", fun() -> mix_repair(Game) end},
+     {"a Mix that copies priv in place of linking it gets the NIF", fun() -> without_links(Dir) end}].
 
 
 %% As rebar3_hex reads `files': each is a wildcard, and a directory stands for all that it holds.
@@ -75,6 +76,17 @@ mix_repair(Game) ->
     install:assert_says("`mix deps.compile lib_path --force`", Output),
     run_mix(Game, ["deps.compile", "lib_path", "--force"]),
     install:assert_says("searched", run_mix(Game, ["run", "search.exs"])).
+
+
+%% What Mix does where it can make no link, as on Windows: it copies priv, and then has rebar3 compile.
+without_links(Dir) ->
+    [Package, Output] = [ filename:join([Dir, "unlinked", Name, "lib_path"]) || Name <- ["deps", "lib"] ],
+    pack(Package),
+    install:copy("priv/.gitkeep", filename:join(Output, "priv/.gitkeep")),
+    Compile = ["bare", "compile", "--paths", filename:join(Output, "../*/ebin")],
+    install:succeed(Package, "rebar3", Compile, [{"REBAR_BARE_COMPILER_OUTPUT_DIR", Output}]),
+    install:succeed(Dir, "rm", ["-r", Package]),
+    install:assert_searches(Output).
 
 
 run_mix(Game, Args) -> install:succeed(Game, "mix", Args, mix_env(Game)).
