@@ -2,7 +2,7 @@
 %% The stubs of native/nif. This module can't be reloaded while its library is in use, so it holds nothing else.
 -module(lib_path_nif).
 
--export([resume/3, supply/2, abandon/1]).
+-export([resume/3, supply/2, set_alarm/2, abandon/1]).
 -export([astar_by_id/5, astar_on_grid/3, astar_on_host/4]).
 -export([registry/2, registry_dirty/2, map_ids/0]).
 -export([grid_new/3, check_size/3, usual_terrain/1]).
@@ -44,8 +44,12 @@ after_load(_, _) -> ?STUB.
 resume(_, _, _) -> ?STUB.
 
 
--spec supply(reference(), non_neg_integer()) -> term().
+-spec supply(reference(), term()) -> term().
 supply(_, _) -> ?STUB.
+
+
+-spec set_alarm(reference(), reference()) -> boolean().
+set_alarm(_, _) -> ?STUB.
 
 
 -spec abandon(reference()) -> ok.

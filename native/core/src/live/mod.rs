@@ -7,4 +7,5 @@ mod version;
 
 pub use idle::idle_scratch_bytes;
 pub use shared::{SharedGrid, Usage};
+pub use turn::Turns;
 pub use version::Current;

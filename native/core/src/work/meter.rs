@@ -52,11 +52,12 @@ struct Driver {
     /// Set by the slice's first checkpoint.
     ends: Cell<Option<Instant>>,
     work: Cell<u64>,
+    sleep: Cell<Option<Duration>>,
 }
 
 thread_local! {
     static DRIVER: Driver = const {
-        Driver { slice: Cell::new(None), ends: Cell::new(None), work: Cell::new(0) }
+        Driver { slice: Cell::new(None), ends: Cell::new(None), work: Cell::new(0), sleep: Cell::new(None) }
     };
 }
 
@@ -81,7 +82,34 @@ impl Slice {
 /// Advances a job to its next pause, or to its end.
 #[inline]
 pub fn advance<F: Future + ?Sized>(job: Pin<&mut F>) -> Poll<F::Output> {
-    job.poll(&mut Context::from_waker(Waker::noop()))
+    match advance_or_sleep(job, Waker::noop()) {
+        Advanced::Done(output) => Poll::Ready(output),
+        Advanced::Paused | Advanced::Asleep(_) => Poll::Pending,
+    }
+}
+
+/// How far a job came.
+pub enum Advanced<T> {
+    Done(T),
+    Paused,
+    /// It has nothing to do until it is woken, or this long has passed.
+    Asleep(Duration),
+}
+
+/// Like [`advance`], for a driver that can let the job sleep.
+#[inline]
+pub fn advance_or_sleep<F: Future + ?Sized>(job: Pin<&mut F>, waker: &Waker) -> Advanced<F::Output> {
+    match job.poll(&mut Context::from_waker(waker)) {
+        Poll::Ready(output) => Advanced::Done(output),
+        Poll::Pending => DRIVER.with(|driver| driver.sleep.take()).map_or(Advanced::Paused, Advanced::Asleep),
+    }
+}
+
+/// What a future returns once it has left its waker with someone. It may be advanced sooner than that
+/// asks, and on any thread.
+pub(crate) fn sleep<T>(at_most: Duration) -> Poll<T> {
+    DRIVER.with(|driver| driver.sleep.set(Some(at_most)));
+    Poll::Pending
 }
 
 /// Runs a job to its end.

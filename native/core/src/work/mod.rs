@@ -13,7 +13,8 @@ pub(crate) use chunked::Chunked;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use cpu::Avx2;
 pub use memory::Held;
-pub use meter::{Meter, Slice, Stop, advance, complete, pause, scratch_bytes};
+pub(crate) use meter::sleep;
+pub use meter::{Advanced, Meter, Slice, Stop, advance, advance_or_sleep, complete, pause, scratch_bytes};
 pub(crate) use scratch::{Lease, Pool, Scratch};
 pub use shard::Counters;
 pub(crate) use shard::{Padded, thread_number};

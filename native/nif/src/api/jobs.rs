@@ -16,6 +16,11 @@ fn supply<'a>(job: Term<'a>, cells: Term<'a>) -> NifResult<Term<'a>> {
     job::supply(job, cells)
 }
 
+#[rustler::nif]
+fn set_alarm(job: &Job, message: Term) -> bool {
+    job.set_alarm(message)
+}
+
 /// Frees a job that will not be resumed, without waiting for the collector.
 #[rustler::nif]
 fn abandon(job: &Job) -> Atom {

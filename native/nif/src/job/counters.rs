@@ -8,3 +8,5 @@ use lib_path_core::work::Counters;
 pub static SEARCHES: Counters<2> = Counters::new();
 pub static DIRTY_SEARCHES: AtomicUsize = AtomicUsize::new(0);
 pub static JOBS: AtomicUsize = AtomicUsize::new(0);
+/// Those of `JOBS` that wait for a turn.
+pub static SLEEPING_JOBS: AtomicUsize = AtomicUsize::new(0);

@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::Poll;
+use std::task::{Poll, Waker};
 use std::time::Duration;
 
 use lib_path_core::live::Usage;
@@ -11,13 +11,14 @@ use lib_path_core::space::Pos;
 use lib_path_core::work::{Slice, advance, memory, scratch_bytes};
 use rustler::{Encoder, Env, Error, NifResult, Resource, ResourceArc, Term};
 
-use super::counters::{DIRTY_SEARCHES, JOBS, SEARCHES};
+use super::alarm::{Alarm, Ringer};
+use super::counters::{DIRTY_SEARCHES, JOBS, SEARCHES, SLEEPING_JOBS};
 use super::reply::Reply;
 use super::task::{Call, Computation, Progress, Task};
 use super::timeslice::charge_timeslice;
 
 mod atoms {
-    rustler::atoms! { more, needs }
+    rustler::atoms! { more, asleep, needs }
 }
 
 /// How much one call may do.
@@ -46,7 +47,8 @@ const HEAP_BYTES_PER_ITEM: usize = 256;
 pub static DIRTY_SCHEDULERS: AtomicUsize = AtomicUsize::new(1);
 
 fn dirty_stint() -> Stint {
-    let share = DIRTY_ROUND_MICROS * DIRTY_SCHEDULERS.load(Relaxed) / JOBS.load(Relaxed).max(1);
+    let awake = JOBS.load(Relaxed).saturating_sub(SLEEPING_JOBS.load(Relaxed));
+    let share = DIRTY_ROUND_MICROS * DIRTY_SCHEDULERS.load(Relaxed) / awake.max(1);
     let micros = share.clamp(LEAST_DIRTY_MICROS, DIRTY_ROUND_MICROS);
     Stint { length: slice_length(micros), quota: 16 * micros, calls_per_probe: DIRTY_ROUND_MICROS / micros }
 }
@@ -65,6 +67,8 @@ pub enum Account<'a> {
 pub struct Job {
     /// Empty while it runs, and once it has ended.
     task: Mutex<Option<Box<dyn Task>>>,
+    alarm: Arc<Alarm>,
+    waker: Waker,
     usage: Option<Arc<Usage>>,
     scratch_limit: Option<usize>,
     /// Whether it is a search that is yet to be counted as a dirty one.
@@ -88,7 +92,13 @@ impl Job {
             || memory::has_room(scratch_bytes() / 2 + built * HEAP_BYTES_PER_ITEM)
     }
 
+    /// Has `message` sent to the caller when the job is woken. False if it already is.
+    pub fn set_alarm(&self, message: Term) -> bool {
+        self.alarm.set(message)
+    }
+
     pub fn abandon(&self) {
+        self.alarm.turn_off();
         if let Some(task) = self.task().take() {
             memory::discard_elsewhere(task);
             JOBS.fetch_sub(1, Relaxed);
@@ -130,7 +140,8 @@ pub fn start<'a>(env: Env<'a>, account: Account, mut task: impl Task) -> NifResu
         Account::Search(usage) => (Some(usage), true, None),
         Account::HostSearch(limit) => (None, false, Some(limit)),
     };
-    let mut call = Call { carry: Term::list_new_empty(env), quota: NORMAL.quota, built: 0 };
+    let _ringer = Ringer(env);
+    let mut call = Call { carry: Term::list_new_empty(env), waker: Waker::noop(), quota: NORMAL.quota, built: 0 };
     let (progress, units) = Slice { length: NORMAL.length, scratch_limit }.run(|| task.advance(&mut call));
     if let Some(usage) = usage {
         usage.add([is_search.into(), units]);
@@ -143,7 +154,10 @@ pub fn start<'a>(env: Env<'a>, account: Account, mut task: impl Task) -> NifResu
     }
     JOBS.fetch_add(1, Relaxed);
     let is_clean_search = AtomicBool::new(is_search || scratch_limit.is_some());
+    let alarm = Arc::<Alarm>::default();
     let job = Job {
+        waker: alarm.clone().into(),
+        alarm,
         task: Mutex::new(Some(Box::new(task))),
         usage: usage.cloned(),
         scratch_limit,
@@ -162,7 +176,7 @@ pub fn resume<'a>(job: Term<'a>, carry: Term<'a>, scratch_limit: usize) -> NifRe
     continue_job(job, carry, dirty_stint(), Some(scratch_limit)).0
 }
 
-/// One slice on the calling scheduler, with the answer to `{needs, Job, X, Z}`.
+/// One slice on the calling scheduler, after a sleep or with the answer to `{needs, Job, X, Z}`.
 #[inline]
 pub fn supply<'a>(job: Term<'a>, cells: Term<'a>) -> NifResult<Term<'a>> {
     let (outcome, units) = continue_job(job, cells, NORMAL, None);
@@ -187,15 +201,17 @@ fn continue_job<'a>(
     }
 
     let Ok(job) = job_term.decode::<&Job>() else { return (Err(Error::BadArg), 0) };
+    let _ringer = Ringer(job_term.get_env());
+    job.alarm.turn_off();
     let mut running = Running(job.task().take());
     let Some(task) = &mut running.0 else { return (Err(Error::BadArg), 0) };
-    let mut call = Call { carry, quota: stint.quota, built: 0 };
+    let mut call = Call { carry, waker: &job.waker, quota: stint.quota, built: 0 };
     let slice = Slice { length: stint.length, scratch_limit: limit.or(job.scratch_limit) };
     let (progress, units) = slice.run(|| task.advance(&mut call));
     if let Some(usage) = &job.usage {
         usage.add([0, units]);
     }
-    if let Ok(Progress::More | Progress::Needs(_)) = progress {
+    if let Ok(Progress::More | Progress::Asleep(_) | Progress::Needs(_)) = progress {
         *job.task() = running.0.take();
         if !job.has_room(stint, &call) {
             job.abandon();
@@ -209,6 +225,9 @@ fn report<'a>(job: Term<'a>, progress: &Progress<'a>, carry: Term<'a>) -> Term<'
     match *progress {
         Progress::Done(answer) => answer,
         Progress::More => (atoms::more(), job, carry).encode(job.get_env()),
+        Progress::Asleep(at_most) => {
+            (atoms::asleep(), job, carry, at_most.as_millis() as u64 + 1).encode(job.get_env())
+        }
         Progress::Needs(Pos { x, z }) => (atoms::needs(), job, x, z).encode(job.get_env()),
     }
 }

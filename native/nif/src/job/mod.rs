@@ -4,7 +4,11 @@
 //! `{more, Job, Carry}`, and `lib_path_job` passes that to a dirty NIF again and again until it is.
 //! `Carry` is the part of the answer that is built so far. When the caller dies, nobody resumes
 //! the job, and it is dropped.
+//!
+//! A task that waits for a turn returns `{asleep, Job, Carry, Milliseconds}`. Its process sets the job's
+//! alarm, and waits that long at most. The next slice is on the calling scheduler again.
 
+mod alarm;
 pub mod counters;
 mod driver;
 mod reply;

@@ -1,10 +1,11 @@
 //! Work that can be done a slice at a time.
 
 use std::pin::Pin;
-use std::task::Poll;
+use std::task::Waker;
+use std::time::Duration;
 
 use lib_path_core::space::Pos;
-use lib_path_core::work::advance;
+use lib_path_core::work::{Advanced, advance_or_sleep};
 use rustler::{Error, NifResult, Term};
 
 use super::reply::Reply;
@@ -12,6 +13,8 @@ use super::reply::Reply;
 pub enum Progress<'a> {
     Done(Term<'a>),
     More,
+    /// Until it is woken, or this long has passed.
+    Asleep(Duration),
     /// Only the host's map module knows this cell. Its answer comes as the next carry.
     Needs(Pos),
 }
@@ -19,6 +22,7 @@ pub enum Progress<'a> {
 /// What a task has to work with in one call.
 pub struct Call<'a> {
     pub carry: Term<'a>,
+    pub waker: &'a Waker,
     pub quota: usize,
     /// List items built in this call.
     pub built: usize,
@@ -39,8 +43,11 @@ impl<F: Future<Output: Reply> + Send + 'static> Task for Computation<F> {
     #[inline]
     fn advance<'a>(&mut self, call: &mut Call<'a>) -> NifResult<Progress<'a>> {
         if let Self::Working(future) = self {
-            let Poll::Ready(reply) = advance(future.as_mut()) else { return Ok(Progress::More) };
-            *self = Self::Replying(reply);
+            match advance_or_sleep(future.as_mut(), call.waker) {
+                Advanced::Done(reply) => *self = Self::Replying(reply),
+                Advanced::Paused => return Ok(Progress::More),
+                Advanced::Asleep(at_most) => return Ok(Progress::Asleep(at_most)),
+            }
         }
         let Self::Replying(mut reply) = std::mem::replace(self, Self::Over) else { return Err(Error::BadArg) };
         call.built = reply.prepend(&mut call.carry, call.quota);
