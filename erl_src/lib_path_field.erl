@@ -6,12 +6,13 @@
 
 -export([new/2, new/3, next/2, steps/2, cost/2]).
 
--export_type([field/0, options/0]).
+-export_type([field/0, destinations/0, options/0]).
 
 -include("lib_path.hrl").
 
 -type field() :: reference().
 -type cell() :: lib_path:cell().
+-type destinations() :: [cell()] | lib_path_search:goal().
 
 -type options() :: #{
                      size => pos_integer(),
@@ -23,13 +24,15 @@
 %% A field has no start, so every cell to `avoid' is blocked. Cells that cost over `max_cost' are left out.
 
 
-%% @doc The field toward the cheapest of these destinations. Blocked ones are passed over.
+%% @doc The field toward the cheapest of these cells, or of those that meet a goal. Blocked ones are passed over.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
 %% 2> lib_path_field:next(lib_path_field:new(Grid, [{3, 0}]), {0, 0}).
 %% {ok,{1,0}}
+%% 3> lib_path_field:cost(lib_path_field:new(Grid, {within, 1, {3, 0}}), {0, 0}).
+%% {ok,2.0}
 %% '''
--spec new(lib_path_grid:grid(), [cell()]) -> field().
+-spec new(lib_path_grid:grid(), destinations()) -> field().
 new(Grid, Destinations) -> new(Grid, Destinations, #{}).
 
 
@@ -39,16 +42,16 @@ new(Grid, Destinations) -> new(Grid, Destinations, #{}).
 %% 2> lib_path_field:next(lib_path_field:new(Grid, [{3, 0}], #{max_cost => 2}), {0, 0}).
 %% unreachable
 %% '''
--spec new(lib_path_grid:grid(), [cell()], options()) -> field().
+-spec new(lib_path_grid:grid(), destinations(), options()) -> field().
 new(Grid, Destinations, Options) -> ?NAMING([Grid, Destinations, Options], build(Grid, Destinations, Options)).
 
 
--spec build(lib_path_grid:grid(), [cell()], options()) -> field().
-build(Grid, Destinations, Options) ->
-    {Walker, Others} = lib_path_options:walker(Options),
-    Checked = lib_path_options:checked(fun(max_cost, Cost) -> lib_path_pack:amount(Cost) end, Others),
-    Packed = lib_path_pack:cells(Destinations),
-    MaxCost = maps:get(max_cost, Checked, nil),
+-spec build(lib_path_grid:grid(), destinations(), options()) -> field().
+build(Grid, Cells, Options) when is_list(Cells) ->
+    build(Grid, {any, Cells}, Options);
+build(Grid, Goal, Options) ->
+    {Walker, MaxCost} = lib_path_options:walker_and_max_cost(Options),
+    Packed = lib_path_pack:goal(Goal),
     lib_path_memory:allocating(fun() -> lib_path_nif:field_new(Grid, Packed, Walker, MaxCost) end).
 
 

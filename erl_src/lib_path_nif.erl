@@ -8,7 +8,7 @@
 -export([grid_new/3, check_size/3, usual_terrain/1]).
 -export([grid_info/1, grid_get/3, grid_set/2, grid_block/4, grid_copy/1]).
 -export([grid_prepare/2, grid_snapshot/1, grid_draw/3]).
--export([path/5, reachable/4, random_reachable/5, connected/5, connected_for/4]).
+-export([path/5, reachable/4, random_reachable/5, connected/5, connected_for/4, costs/5]).
 -export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
 -export([line_of_sight/5, check_move/3, nearest_walkable/4, area_cells/2]).
 -export([stats/0, count_host_search/0, ever_held_bytes/0, has_room/1, noop/0]).
@@ -144,7 +144,11 @@ connected(_, _, _, _, _) -> ?STUB.
 connected_for(_, _, _, _) -> ?STUB.
 
 
--spec field_new(grid(), binary(), walker(), float() | nil) -> step(field()).
+-spec costs(grid(), cell(), binary(), walker(), float() | nil) -> step([float() | unreachable]).
+costs(_, _, _, _, _) -> ?STUB.
+
+
+-spec field_new(grid(), tuple() | binary(), walker(), float() | nil) -> step(field()).
 field_new(_, _, _, _) -> ?STUB.
 
 

@@ -2,7 +2,7 @@
 %% What the option maps of several modules have in common.
 -module(lib_path_options).
 
--export([checked/2, walker/1, only_walker/1, with_option/3]).
+-export([checked/2, walker/1, walker_and_max_cost/1, only_walker/1, with_option/3]).
 
 -export_type([packed_walker/0]).
 
@@ -43,6 +43,12 @@ walker(Options) when map_size(Options) =:= 0 -> {nil, Options};
 walker(Options) when is_map(Options) ->
     {only_walker(maps:with(?WALKER_KEYS, Options)), maps:without(?WALKER_KEYS, Options)};
 walker(_) -> error(badarg).
+
+
+-spec walker_and_max_cost(lib_path_field:options()) -> {packed_walker(), MaxCost :: float() | nil}.
+walker_and_max_cost(Options) ->
+    {Walker, Others} = walker(Options),
+    {Walker, maps:get(max_cost, checked(fun(max_cost, Cost) -> lib_path_pack:amount(Cost) end, Others), nil)}.
 
 
 -spec only_walker(lib_path:walker()) -> packed_walker().

@@ -4,7 +4,9 @@
 -module(lib_path_pack).
 
 -export([cells/1, points/1, area/1, changes/1, legend/1, terrain/1, amount/1]).
--export([table/1, penalties/1, avoided/1, key/1]).
+-export([table/1, penalties/1, avoided/1, key/1, goal/1]).
+
+-export_type([goal/0]).
 
 -include("lib_path.hrl").
 
@@ -13,6 +15,9 @@
 %% Far beyond any map, and exact as a float.
 -define(FAR,           (1 bsl 50)).
 -define(MAX_KEY_BYTES, 65536).
+
+%% native/nif/src/term/goal.rs reads this.
+-type goal() :: tuple() | binary().
 
 
 -spec cells([lib_path:cell()]) -> binary().
@@ -40,6 +45,35 @@ points(_, _) -> error(badarg).
 coordinate(Cell) when is_integer(Cell) -> max(-(1 bsl 31), min(Cell, (1 bsl 31) - 1)) + 0.5;
 coordinate(Place) when is_float(Place) -> Place;
 coordinate(_) -> error(badarg).
+
+
+-spec goal(lib_path_search:goal()) -> goal().
+goal({X, Z} = Cell) when ?IS_CELL(X, Z) -> Cell;
+goal({any, Cells}) -> cells(Cells);
+goal({within, {Min, Max}, Target}) when ?IS_COUNT(Min), is_integer(Max), Min =< Max -> ranged(within, Min, Max, Target);
+goal({within, Max, Target}) when ?IS_COUNT(Max) -> ranged(within, 0, Max, Target);
+goal({in_sight, {Min, Max}, Target}) when Min =< Max -> ranged(in_sight, amount(Min), amount(Max), Target);
+goal({in_sight, Max, Target}) -> ranged(in_sight, 0.0, amount(Max), Target);
+goal({away, Distance, Threats}) -> {away, amount(Distance), joined(fun threat/1, Threats)};
+goal(_) -> error(badarg).
+
+
+-spec ranged(within | in_sight, number(), number(), lib_path_search:target()) -> goal().
+ranged(Kind, Min, Max, Target) ->
+    {Corner, Opposite} = corners(Target),
+    {Kind, Min, Max, Corner, Opposite}.
+
+
+-spec threat(lib_path_search:target()) -> binary().
+threat(Target) ->
+    {{X, Z}, {FarX, FarZ}} = corners(Target),
+    <<(near(X)):?WORD, (near(Z)):?WORD, (near(FarX)):?WORD, (near(FarZ)):?WORD>>.
+
+
+-spec corners(lib_path_search:target()) -> {lib_path:cell(), lib_path:cell()}.
+corners({X, Z} = Cell) when ?IS_CELL(X, Z) -> {Cell, Cell};
+corners({rect, {X, Z} = Corner, {FarX, FarZ} = Opposite}) when ?IS_CELL(X, Z), ?IS_CELL(FarX, FarZ) -> {Corner, Opposite};
+corners(_) -> error(badarg).
 
 
 -spec area(lib_path:area()) -> binary().

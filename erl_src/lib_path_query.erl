@@ -20,11 +20,11 @@
           format = cells :: cells | turns | smooth
          }).
 
--opaque query() :: {X :: integer(), Z :: integer(), Goal :: tuple() | binary(), #options{} | nil}.
+-opaque query() :: {X :: integer(), Z :: integer(), lib_path_pack:goal(), #options{} | nil}.
 
 
 -spec new(lib_path:cell(), lib_path_search:goal(), lib_path_search:options()) -> query().
-new({X, Z}, Goal, Options) when ?IS_CELL(X, Z), is_map(Options) -> {X, Z, goal(Goal), options(Options)};
+new({X, Z}, Goal, Options) when ?IS_CELL(X, Z), is_map(Options) -> {X, Z, lib_path_pack:goal(Goal), options(Options)};
 new(_, _, _) -> error(badarg).
 
 
@@ -52,14 +52,6 @@ with_timeout(Milliseconds, {X, Z, Goal, Options}) -> {X, Z, Goal, Options#option
 %% For a query whose timeout has passed.
 -spec expired(query()) -> query().
 expired({X, Z, Goal, Options}) -> {X, Z, Goal, Options#options{budget = 0, timeout = 0}}.
-
-
--spec goal(lib_path_search:goal()) -> tuple() | binary().
-goal({X, Z} = Cell) when ?IS_CELL(X, Z) -> Cell;
-goal({within, Range, {X, Z}}) when ?IS_COUNT(Range), ?IS_CELL(X, Z) -> {within, Range, X, Z};
-goal({in_sight, Range, {X, Z}}) when ?IS_CELL(X, Z) -> {in_sight, lib_path_pack:amount(Range), X, Z};
-goal({any, Cells}) -> lib_path_pack:cells(Cells);
-goal(_) -> error(badarg).
 
 
 -spec options(lib_path_search:options()) -> #options{} | nil.

@@ -5,8 +5,9 @@
 -module(lib_path_search).
 
 -export([path/3, path/4, reachable/3, reachable/4, random_reachable/3, random_reachable/4, connected/3, connected/4]).
+-export([costs/3, costs/4]).
 
--export_type([goal/0, options/0, result/0, why/0]).
+-export_type([goal/0, target/0, options/0, result/0, why/0]).
 
 -include("lib_path.hrl").
 
@@ -14,12 +15,19 @@
 -type cell() :: lib_path:cell().
 
 -type goal() :: cell() |
-                {within, Range :: non_neg_integer(), cell()} |
-                {in_sight, Range :: number(), cell()} |
-                {any, [cell()]}.
-%% `within' is at most Range cells from the target on each axis, walls or not. `in_sight' is a line of sight no longer
-%% than Range. Both measure from the walker's nearest cell, and their target may be blocked. `any' is the cheapest of
-%% the cells that can be stood on.
+                {any, [cell()]} |
+                {within, range(non_neg_integer()), target()} |
+                {in_sight, range(number()), target()} |
+                {away, Distance :: number(), [target()]}.
+%% `any' is the cheapest of the cells that can be stood on. `within' counts cells on the axis where they are more, walls
+%% or not. `in_sight' measures a straight line, and needs a line of sight to one of the target's cells. `away' is at
+%% least Distance from each target, in a straight line.
+
+-type range(Measure) :: Measure | {Min :: Measure, Max :: Measure}.
+%% Both are included. It counts between the nearest cells of the walker and the target.
+
+-type target() :: cell() | {rect, cell(), cell()}.
+%% It may be blocked.
 
 -type options() :: #{
                      size => pos_integer(),
@@ -62,7 +70,8 @@ path(Grid, From, Goal) -> path(Grid, From, Goal, #{}).
 %% <dt>`max_cost'</dt><dd>Gives up with `too_far' when no path costs this or less.</dd>
 %% <dt>`timeout'</dt><dd>Gives up after this many milliseconds.</dd>
 %% <dt>`partial'</dt><dd>In place of any error but `blocked_start', the cheapest path to the reachable cell nearest the
-%% goal. Once the budget or the time runs out, a path that ends no farther away than it starts.</dd>
+%% goal; for `away', to the one farthest from the nearest target. Once the budget or the time runs out, a path that ends
+%% no worse than it starts.</dd>
 %% <dt>`max_steps'</dt><dd>Cuts a longer path after this many steps.</dd>
 %% <dt>`format'</dt><dd>`cells' is every cell; `turns' is the ends and each change of direction; `smooth' is any-angle
 %% waypoints.</dd>
@@ -129,6 +138,31 @@ random_reachable(Grid, From, MaxCost, Walker) ->
                 Packed = lib_path_options:only_walker(Walker),
                 Limit = lib_path_pack:amount(MaxCost),
                 lib_path_job:finish(lib_path_nif:random_reachable(Grid, From, Limit, Packed, rand:uniform()))
+            end).
+
+
+%% @doc What a cheapest path to each cell costs, in order, by one search. From a blocked cell, all are `unreachable'.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...#."]}).
+%% 2> lib_path_search:costs(Grid, {0, 0}, [{2, 0}, {4, 0}, {1, 0}]).
+%% [2.0,unreachable,1.0]
+%% '''
+-spec costs(grid(), cell(), [cell()]) -> [float() | unreachable].
+costs(Grid, From, Cells) -> costs(Grid, From, Cells, #{}).
+
+
+%% @doc Like {@link costs/3}, for a walker. A cell that costs over `max_cost' is `unreachable'.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...#."]}).
+%% 2> lib_path_search:costs(Grid, {0, 0}, [{2, 0}, {1, 0}], #{max_cost => 1}).
+%% [unreachable,1.0]
+%% '''
+-spec costs(grid(), cell(), [cell()], lib_path_field:options()) -> [float() | unreachable].
+costs(Grid, From, Cells, Options) ->
+    ?NAMING([Grid, From, Cells, Options],
+            begin
+                {Walker, MaxCost} = lib_path_options:walker_and_max_cost(Options),
+                lib_path_job:finish(lib_path_nif:costs(Grid, From, lib_path_pack:cells(Cells), Walker, MaxCost))
             end).
 
 

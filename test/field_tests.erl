@@ -26,11 +26,11 @@ check_field(#{patch := {rect, {Left, Top}, {Right, Bottom}} = Patch} = World, Si
     Grid = world:grid(World),
     Walker = random_world:walker(World, Sizes),
     Footing = walk_oracle:footing(World, Walker, none),
-    Ends = [ random_world:one_of(Footing, World) || _ <- lists:seq(1, pick([0, 1, 1, 1, 1, 2, 5, 30])) ],
-    All = walk_oracle:costs_to(World, Footing, Ends),
+    Goal = random_world:goal(World, fun() -> random_world:one_of(Footing, World) end),
+    All = walk_oracle:costs_to(World, Footing, goal_oracle:ends(World, Footing, maps:get(size, Walker, 1), Goal)),
     Options = property:sometimes([{max_cost, 0.3, fun() -> pick([0, 4.5 | maps:values(All)]) end}], Walker),
     Costs = maps:filter(fun(_, Cost) -> property:at_most(Cost, maps:get(max_cost, Options, infinity)) end, All),
-    Field = lib_path_field:new(Grid, Ends, Options),
+    Field = lib_path_field:new(Grid, case Goal of {any, Ends} -> pick([Goal, Ends]); _ -> Goal end, Options),
     %% The field is of the grid as it was.
     ok = lib_path_grid:set(Grid, [{Patch, wall}]),
     Odd = [ random_world:odd_cell(World) || _ <- lists:seq(1, 40) ],
@@ -68,3 +68,18 @@ check_cell(Field, Cell, Costs, Legal) ->
 outlives_its_maker_test() ->
     Field = test_support:in_process(fun() -> lib_path_field:new(test_map:grid("..."), [{2, 0}]) end),
     ?assertEqual({ok, {1, 0}}, lib_path_field:next(Field, {0, 0})).
+
+
+goes_straight_where_a_zigzag_costs_the_same_test() ->
+    Grid = test_map:grid(test_map:random(9, 9, 0), #{diagonal_cost => 1}),
+    Field = lib_path_field:new(Grid, {4, 4}),
+    Toward = fun(At) -> At + max(-1, min(4 - At, 1)) end,
+    [ ?assertEqual({{ok, {Toward(At), 4}}, {ok, {4, Toward(At)}}},
+                   {lib_path_field:next(Field, {At, 4}), lib_path_field:next(Field, {4, At})})
+      || At <- [0, 1, 2, 3, 5, 6, 7, 8] ].
+
+
+a_large_walker_has_a_field_to_beside_a_cell_that_it_cannot_stand_on_test() ->
+    Grid = test_map:grid(test_map:random(8, 8, 0)),
+    Cost = fun(Goal) -> lib_path_field:cost(lib_path_field:new(Grid, Goal, #{size => 3}), {0, 3}) end,
+    ?assertEqual([unreachable, {ok, 4.0}], [Cost({7, 4}), Cost({within, 1, {7, 4}})]).

@@ -35,6 +35,7 @@ calls() ->
                            path => [Grid, ?CELL, ?CELL, #{}],
                            reachable => [Grid, ?CELL, 1, #{}],
                            random_reachable => [Grid, ?CELL, 1, #{}],
+                           costs => [Grid, ?CELL, [?CELL], #{}],
                            connected => [Grid, ?CELL, ?CELL, #{}]
                           },
       lib_path_field => #{

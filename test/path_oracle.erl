@@ -57,8 +57,8 @@ check_answer(#survey{from = From, footing = Footing} = Survey, Goal, Options, An
 
 
 %% `{Cheapest | none, Reasons}': the least cost within `max_cost', and the reasons for failure that would be true.
-truth(#survey{footing = Footing, costs = Costs, bare_costs = BareCosts} = Survey, Goal, Options) ->
-    Ends = [ Cell || Cell <- candidates(Survey, Goal), is_map_key(Cell, Footing), is_goal(Survey, Goal, Cell) ],
+truth(#survey{world = World, size = Size, footing = Footing, costs = Costs, bare_costs = BareCosts}, Goal, Options) ->
+    Ends = goal_oracle:ends(World, Footing, Size, Goal),
     GivingUp = [ Limit || Limit <- [budget, timeout], is_tight(Limit, Options) ],
     case {Ends, maps:values(maps:with(Ends, Costs)), maps:values(maps:with(Ends, BareCosts))} of
         {[], _, _} ->
@@ -78,43 +78,10 @@ truth(#survey{footing = Footing, costs = Costs, bare_costs = BareCosts} = Survey
 is_tight(Limit, Options) -> maps:get(Limit, Options, infinity) < ?AMPLE.
 
 
-candidates(#survey{size = Size}, {_, Range, {X, Z}}) when Range + Size < 12 ->
-    {Reach, AtX, AtZ} = {ceil(Range) + Size, world:clamp(X), world:clamp(Z)},
-    world:area({rect, {AtX - Reach, AtZ - Reach}, {AtX + Reach, AtZ + Reach}});
-candidates(#survey{footing = Footing}, {_, _, _}) ->
-    maps:keys(Footing);
-candidates(_Survey, {any, Cells}) ->
-    Cells;
-candidates(_Survey, Cell) ->
-    [Cell].
-
-
-is_goal(#survey{size = Size}, {within, Range, Target}, Cell) ->
-    {DX, DZ} = gaps(nearest_covered(Cell, Size, Target), Target),
-    max(DX, DZ) =< Range;
-is_goal(#survey{world = World, size = Size}, {in_sight, Range, Target}, Cell) ->
-    Eye = nearest_covered(Cell, Size, Target),
-    math:sqrt(squared_distance(Eye, Target)) =< Range andalso line_oracle:sees(World, Eye, Target);
-is_goal(_Survey, {any, Cells}, Cell) ->
-    lists:member(Cell, Cells);
-is_goal(_Survey, Goal, Cell) ->
-    Goal =:= Cell.
-
-
-nearest_covered({Left, Top}, Size, {X, Z}) -> {max(Left, min(X, Left + Size - 1)), max(Top, min(Z, Top + Size - 1))}.
-
-
-gaps({X0, Z0}, {X1, Z1}) -> {abs(world:clamp(X1) - world:clamp(X0)), abs(world:clamp(Z1) - world:clamp(Z0))}.
-
-
-squared_distance(Cell, Other) ->
-    {DX, DZ} = gaps(Cell, Other),
-    DX * DX + DZ * DZ.
-
-
-check_outcome(#survey{footing = Footing} = Survey, Goal, _Options, {Cheapest, _} = Truth, {ok, Path, Cost}) ->
+check_outcome(Survey, Goal, _Options, {Cheapest, _} = Truth, {ok, Path, Cost}) ->
+    #survey{world = World, size = Size, footing = Footing} = Survey,
     check_steps(Survey, Path, Cost),
-    holds(is_map_key(lists:last(Path), Footing) andalso is_goal(Survey, Goal, lists:last(Path)), ends_off_the_goal),
+    holds(goal_oracle:ends(World, maps:with([lists:last(Path)], Footing), Size, Goal) =/= [], ends_off_the_goal),
     holds(Cheapest =/= none andalso same_cost(Cost, Cheapest), {expected, Truth});
 check_outcome(_Survey, _Goal, Options, {_, Reasons} = Truth, {error, Why}) ->
     holds(lists:member(Why, Reasons), {expected, Truth}),
@@ -140,12 +107,7 @@ nearest(#survey{costs = Costs} = Survey, Goal, MaxCost) ->
                 || {Cell, Cost} <- maps:to_list(Costs), at_most(Cost, MaxCost) ]).
 
 
-remoteness(#survey{size = Size}, {_, _, Target}, Cell) ->
-    squared_distance(nearest_covered(Cell, Size, Target), Target);
-remoteness(_Survey, {any, Targets}, Cell) ->
-    lists:min([infinity | [ squared_distance(Cell, Target) || Target <- Targets ]]);
-remoteness(_Survey, Target, Cell) ->
-    squared_distance(Cell, Target).
+remoteness(#survey{size = Size}, Goal, Cell) -> goal_oracle:rank(Size, Goal, Cell).
 
 
 check_steps(#survey{from = From} = Survey, Path, Cost) ->

@@ -110,16 +110,7 @@ cell(World, Survey) ->
     end.
 
 
-goal(World, Survey) ->
-    Cell = cell(World, Survey),
-    case rand:uniform(8) of
-        N when N =< 3 -> Cell;
-        4 -> {within, pick([0, 1, 1, 2, 3, 7, 20, 1 bsl 70]), Cell};
-        5 -> {in_sight, pick([0, 1, 1.5, math:sqrt(5), 3, 4.9, 6, 9, 15]), Cell};
-        6 -> {any, [ cell(World, Survey) || _ <- lists:seq(1, between(0, 8)) ]};
-        7 -> {any, [ random_world:odd_cell(World) || _ <- lists:seq(1, between(9, 30)) ]};
-        8 -> {any, [ random_world:cell_near(Cell, 3) || _ <- lists:seq(1, pick([2, 5, 20])) ]}
-    end.
+goal(World, Survey) -> random_world:goal(World, fun() -> cell(World, Survey) end).
 
 
 options(World, Survey) ->

@@ -37,7 +37,8 @@ calls(Pool) ->
     Area = pick([B, {rect, A, B}, {circle, B, 1.5}, {cone, A, {2.5, 1}, 3, 200}, {beam, A, B, 0.5}, {kind, water}]),
     Kind = #{size => pick([1, 2]), terrain => #{water => {cost, 0.8}, pit => floor}},
     Walker = Kind#{avoid => [{1, 0}, Area], penalty => [{Area, 5}]},
-    Goal = pick([B, {within, 1, B}, {in_sight, 2.5, B}, {any, [B, {3, 1}]}]),
+    {Range, Target} = {pick([1, {1, 2}]), pick([B, {rect, {3, 1}, B}])},
+    Goal = pick([B, {within, Range, Target}, {in_sight, Range, Target}, {any, [B, {3, 1}]}, {away, 2.5, [A, Target]}]),
     Limits = #{budget => 50, max_cost => 9.5, timeout => 900, max_steps => 3},
     Options = maps:merge(Limits, Walker#{from_blocked => true, partial => true, format => smooth}),
     Source = pick([{module, map},
@@ -66,10 +67,12 @@ calls(Pool) ->
                {reachable, [Grid, A, 3.5, Walker]},
                {random_reachable, [Grid, A, 3]},
                {random_reachable, [Grid, A, 3.5, Walker]},
+               {costs, [Grid, A, [B, A]]},
+               {costs, [Grid, A, [B, A], Walker#{max_cost => 4}]},
                {connected, [Grid, A, B]},
                {connected, [Grid, A, B, Walker]}]},
              {lib_path_field,
-              [{new, [Grid, [A, B]]},
+              [{new, [Grid, pick([[A, B], Goal])]},
                {new, [Grid, [A, B], Walker#{max_cost => 4}]} | [ {Name, [Field, B]} || Name <- [next, steps, cost] ]]},
              {lib_path_geometry,
               [{cells, [Grid, Area]},
@@ -180,6 +183,7 @@ shapes(Name) when Name =:= reachable; Name =:= steps -> [[{fun is_cell/1, fun er
 shapes(Name) when Name =:= snapshot; Name =:= draw -> [fun erlang:is_binary/1];
 shapes(Name) when Name =:= block; Name =:= unblock -> [ok];
 shapes(cells) -> [[fun is_cell/1]];
+shapes(costs) -> [[fun(Cost) -> is_float(Cost) orelse Cost =:= unreachable end]];
 shapes(maps) -> [fun erlang:is_list/1];
 shapes(grid) -> [{ok, fun erlang:is_reference/1}];
 shapes(copy) -> [fun erlang:is_reference/1];

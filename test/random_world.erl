@@ -3,7 +3,7 @@
 -module(random_world).
 
 -export([small/0, rooms/0, long/0, roomy/0, large/0, scrub/0, any/0]).
--export([cell/1, odd_cell/1, cell_near/2, one_of/2, rect/2, terrain/0, walker/2]).
+-export([cell/1, odd_cell/1, cell_near/2, one_of/2, rect/2, terrain/0, walker/2, goal/2]).
 
 -import(test_map, [between/2, pick/1]).
 
@@ -149,3 +149,25 @@ crowd(World) ->
         1 -> ordsets:subtract(lists:sort(Square(Radius)), lists:sort(Square(Radius - 1)));
         _ -> [ odd_cell(World) || _ <- lists:seq(1, pick([0, 1, 3, 8, 25])) ]
     end.
+
+
+%% `Draw()' gives the cells that it is about.
+goal(World, Draw) ->
+    Cell = Draw(),
+    Around = fun(Corner) -> pick([Corner, Corner, {rect, Corner, cell_near(Corner, 2)}]) end,
+    case rand:uniform(11) of
+        N when N =< 3 -> Cell;
+        N when N =< 5 -> {within, range([0, 1, 1, 2, 3, 7, 20, 1 bsl 70]), Around(Cell)};
+        6 -> {in_sight, range([0, 1, 1.5, math:sqrt(5), 3, 4.9, 6, 9, 15]), Around(Cell)};
+        7 -> {any, [ Draw() || _ <- lists:seq(1, between(0, 8)) ]};
+        8 -> {any, [ odd_cell(World) || _ <- lists:seq(1, between(9, 30)) ]};
+        9 -> {any, [ cell_near(Cell, 3) || _ <- lists:seq(1, pick([2, 5, 20])) ]};
+        _ ->
+            Threats = [ Around(Draw()) || _ <- lists:seq(1, pick([0, 1, 1, 1, 2, 3, 12, 40])) ],
+            {away, pick([0, 1, math:sqrt(2), 2.5, 5, 12, 40, 1.0e300]), Threats}
+    end.
+
+
+range(Measures) ->
+    [Min, Max] = lists:sort([pick(Measures), pick(Measures)]),
+    pick([Min, Max, {Min, Max}, {Min, Max}]).

@@ -1,4 +1,4 @@
-%% reachable, random_reachable and connected.
+%% reachable, costs, random_reachable and connected.
 -module(reach_tests).
 
 -include_lib("eunit/include/eunit.hrl").
@@ -26,6 +26,9 @@ reachable(World, Walker) ->
     Grid = world:grid(World),
     From = random_world:one_of(walk_oracle:footing(World, Walker, none), World),
     Costs = costs(World, Walker, From),
+    Cells = [ random_world:one_of(Costs, World) || _ <- lists:seq(1, pick([0, 1, 2, 5, 40])) ],
+    [ check_costs(Grid, From, Cells ++ lists:sublist(Cells, 2), maps:merge(Walker, Limit), Costs)
+      || Limit <- [#{}, #{max_cost => pick([3 | maps:values(maps:with(Cells, Costs))])}] ],
     [ check_reachable(Grid, From, MaxCost, Walker, Costs)
       || MaxCost <- [0, 2.5, pick([7 | maps:values(Costs)]), pick([1 bsl 1100, 1.0e308])] ].
 
@@ -35,6 +38,15 @@ costs(World, Walker, From) ->
         #{From := _} = Footing -> walk_oracle:costs_from(World, Footing, From);
         _ -> #{}
     end.
+
+
+check_costs(Grid, From, Cells, Options, Costs) ->
+    Within = maps:filter(fun(_, Cost) -> property:at_most(Cost, maps:get(max_cost, Options, infinity)) end, Costs),
+    IsRight = fun(Cell, unreachable) -> not is_map_key(Cell, Within);
+                 (Cell, Cost) -> is_map_key(Cell, Within) andalso property:same_cost(Cost, map_get(Cell, Within))
+              end,
+    Given = lists:zip(Cells, lib_path_search:costs(Grid, From, Cells, Options)),
+    ?assertEqual([], [ {Cell, Cost} || {Cell, Cost} <- Given, not IsRight(Cell, Cost) ]).
 
 
 check_reachable(Grid, From, MaxCost, Walker, Costs) ->

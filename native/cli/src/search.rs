@@ -80,8 +80,8 @@ impl SearchArgs {
 
     fn query(&self, from: Cell, to: Cell) -> Query {
         let goal = match (self.within, self.in_sight) {
-            (Some(range), _) => Goal::Within(range, to),
-            (_, Some(range)) => Goal::InSight(range, to),
+            (Some(range), _) => Goal::Within(0..=range, [to; 2]),
+            (_, Some(range)) => Goal::InSight(0.0..=range, [to; 2]),
             _ if self.or.is_empty() => Goal::Cell(to),
             _ => Goal::Any([to].into_iter().chain(self.or.iter().copied()).collect()),
         };

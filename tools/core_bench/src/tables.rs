@@ -1,5 +1,6 @@
 //! The measurements. Every answer is checked, and a wrong one ends the run.
 
+use lib_path_core::engine::Goal;
 use lib_path_core::index::Map;
 use lib_path_core::query::{Field, Format};
 use lib_path_core::space::{Cell, Diagonal};
@@ -98,7 +99,7 @@ pub fn scaling(levels: &[Level]) {
         let mut loads = timed(&[()], |()| ours::load(&level, Diagonal::NoCornerCutting));
         let map = loads.results.remove(0);
         let (x, z) = level.scenarios[level.scenarios.len() - 1].to;
-        let destination = [Cell::new(x.into(), z.into())];
+        let destination = &Goal::Cell(Cell::new(x.into(), z.into()));
         let walker = Walker::default();
         let fields =
             timed(&[()], |()| complete(Field::new(map.surfaces(), destination, &walker, None, &mut Meter::default())));

@@ -1,15 +1,19 @@
 //! A search's two ends, its memory of cells, its open list, and how it can end.
 
+mod band;
 mod frontier;
 mod goal;
+mod marks;
 mod outcome;
 mod pages;
 mod problem;
+mod sight;
 mod start;
 mod steps;
 mod target;
 mod wave;
 
+pub(crate) use band::Band;
 pub(crate) use frontier::Frontier;
 pub use goal::Goal;
 pub(crate) use outcome::Attempt;

@@ -1,5 +1,6 @@
 //! Where a search begins, and the regions that it can reach from there.
 
+use super::outcome::Why;
 use crate::grid::Region;
 use crate::space::bits::runs;
 use crate::space::{Cell, Direction, Pos};
@@ -33,6 +34,15 @@ impl Start {
     #[inline]
     pub fn reaches(&self, region: Region) -> bool {
         self.regions.iter().map_while(|&known| known).any(|known| known == region)
+    }
+
+    /// Whether the walker can stand at `pos`, in one of these regions.
+    #[inline]
+    pub fn check(&self, view: &mut View, pos: Pos) -> Result<(), Why> {
+        if !view.is_open(pos) {
+            return Err(Why::BlockedGoal);
+        }
+        view.region(pos).filter(|&region| self.reaches(region)).map(drop).ok_or(Why::Unreachable)
     }
 
     /// Of the `open` cells in the tile-wide word that begins at `first`, those in these regions.

@@ -17,6 +17,12 @@ pub(crate) trait Steps {
         self.movement().step_length(way) * entered
     }
 
+    /// Whether a straight step is to take the place of a diagonal one that costs the same.
+    #[inline]
+    fn straightens(&self) -> bool {
+        false
+    }
+
     /// No more than the cost that is left from `pos`, and changes by no more than a step costs.
     /// Without one, the search is Dijkstra's.
     #[inline]
@@ -47,5 +53,11 @@ impl Steps for Backward {
     #[inline]
     fn cost(&self, way: Direction, left: f64, _entered: f64) -> f64 {
         self.0.step_length(way) * left
+    }
+
+    /// Only where a diagonal costs no more is a zigzag as cheap as a straight line.
+    #[inline]
+    fn straightens(&self) -> bool {
+        self.0.diagonal_cost <= 1.0
     }
 }

@@ -1,16 +1,19 @@
 //! The positions at which a search has arrived.
 
+use super::band::Band;
 use super::goal::Goal;
+use super::marks::Marks;
 use super::outcome::Why;
+use super::sight::Sight;
 use super::start::Start;
-use crate::geometry::{Aim, CELLS_PER_UNIT, Line, widening_squares};
+use crate::geometry::{CellList, widening_squares};
 use crate::grid::Grid;
-use crate::space::bits::{Plane, SIDE, ones, within};
-use crate::space::{Cell, Movement, Point, Pos, Rect, Size};
+use crate::space::bits::{ones, within};
+use crate::space::{Cell, Movement, Pos, Rect, Size};
 use crate::view::{Tiles, View, words_of};
-use crate::work::{Meter, Stop};
+use crate::work::{Meter, Stop, Table};
 
-/// Up to this many cells, each is aimed for by itself.
+/// Up to this many cells, each is aimed for by itself; and up to this many threats, each is measured to.
 const MOST_ZONES: usize = 8;
 
 pub(crate) struct Target<'g> {
@@ -24,39 +27,102 @@ enum Kind<'g> {
     Whole,
     /// One-cell zones.
     Few(Vec<Rect>),
-    /// A bit for each goal, by tile.
-    Many(&'g Grid, Vec<Option<Box<Plane>>>),
-    InSight(Sight<'g>),
-}
-
-struct Sight<'g> {
-    /// The map itself, not a large walker's view of it.
-    grid: &'g Grid,
-    target: Cell,
-    range: f64,
-    size: Size,
-}
-
-impl Sight<'_> {
-    fn holds_at(&self, pos: Pos, meter: &mut Meter) -> bool {
-        let layout = self.grid.layout();
-        if (Aim::new(layout, self.target, self.size).squared_distance(pos) as f64).sqrt() > self.range {
-            return false;
-        }
-        let eye = Aim::new(layout, self.target, Size::ONE).closest_in(self.size.footprint(pos));
-        // From the target outward, because what hides it is usually close to it.
-        let mut line = Line::new(self.grid, Point::centre(self.target), Point::centre(eye.cell(layout.origin)));
-        let mut cells = 0;
-        let outcome = line.follow::<true>(usize::MAX, |pos| {
-            cells += 1;
-            self.grid.is_transparent(pos)
-        });
-        meter.charge(1 + cells / CELLS_PER_UNIT);
-        outcome.is_ok()
-    }
+    Many(Marks<'g>),
+    /// In each of these.
+    Bands(Vec<Band>),
+    AllBut(Marks<'g>),
+    InSight(Box<Sight<'g>>),
 }
 
 impl<'g> Target<'g> {
+    /// The goal's positions for a walker of this size, open or not. `None` if it plainly has none on the map.
+    /// `grid` is the map itself, not a walker's view of it.
+    pub async fn new(grid: &'g Grid, goal: &Goal, size: Size, meter: &mut Meter) -> Result<Option<Self>, Stop> {
+        let layout = grid.layout();
+        let (hull, kind) = match goal {
+            Goal::Cell(cell) => (layout.locate(*cell).map(Rect::from), Kind::Whole),
+            Goal::Any(cells) => {
+                let mut on_map = Table::with_room(cells.len(), meter).await?;
+                for &cell in cells {
+                    on_map.extend(layout.locate(cell));
+                    meter.spend(1).await?;
+                }
+                return Self::any_of(grid, &on_map, meter).await;
+            }
+            Goal::Within(range, target) => {
+                let band = Band::square(layout, range, *target, size);
+                (band.hull(layout), if band.has_hole() { Kind::Bands(vec![band]) } else { Kind::Whole })
+            }
+            Goal::InSight(range, target) => {
+                let sight = Sight::new(grid, range, *target, size);
+                match sight.band.hull(layout) {
+                    Some(hull) if !sight.is_quick(hull) => (Some(hull), Self::seen(grid, &sight, hull, meter).await?),
+                    hull => (hull, Kind::InSight(Box::new(sight))),
+                }
+            }
+            Goal::Away(distance, threats) => {
+                let bands = threats.iter().map(|&threat| Band::beyond(layout, *distance, threat, size));
+                (Some(layout.bounds()), Self::in_all(grid, bands, meter).await?)
+            }
+        };
+        Ok(hull.map(|hull| Self { hull, kind }))
+    }
+
+    async fn seen(grid: &'g Grid, sight: &Sight<'_>, hull: Rect, meter: &mut Meter) -> Result<Kind<'g>, Stop> {
+        let mut marks = Marks::new(grid.layout(), meter).await?;
+        for pos in hull.cells() {
+            if sight.comes_to_hold(pos, meter).await? {
+                marks.add_word(pos, 1 << within(pos.x), meter);
+            }
+            meter.spend(1).await?;
+        }
+        Ok(Kind::Many(marks))
+    }
+
+    /// For bands that have no outer edge.
+    async fn in_all(
+        grid: &'g Grid,
+        bands: impl ExactSizeIterator<Item = Band>,
+        meter: &mut Meter,
+    ) -> Result<Kind<'g>, Stop> {
+        if bands.len() <= MOST_ZONES {
+            return Ok(Kind::Bands(bands.collect()));
+        }
+        let mut holes = Marks::new(grid.layout(), meter).await?;
+        for band in bands {
+            if band.leaves_none_of(grid.layout().bounds()) {
+                return Ok(Kind::Bands(vec![band]));
+            }
+            for (first, _) in band.hole(grid.layout()).into_iter().flat_map(words_of) {
+                if holes.word(first) != u64::MAX {
+                    holes.add_word(first, band.too_near_from(first), meter);
+                }
+                meter.spend(1).await?;
+            }
+            meter.spend(1).await?;
+        }
+        Ok(Kind::AllBut(holes))
+    }
+
+    /// A target of these positions on the map, if there are any.
+    pub async fn any_of(grid: &'g Grid, cells: &[Pos], meter: &mut Meter) -> Result<Option<Self>, Stop> {
+        let Some(&first) = cells.first() else { return Ok(None) };
+        let mut hull = Rect::from(first);
+        let kind = if cells.len() <= MOST_ZONES {
+            hull = cells.iter().fold(hull, |hull, &pos| hull.including(pos));
+            Kind::Few(cells.iter().map(|&pos| pos.into()).collect())
+        } else {
+            let mut marks = Marks::new(grid.layout(), meter).await?;
+            for &pos in cells {
+                hull = hull.including(pos);
+                marks.add_word(pos, 1 << within(pos.x), meter);
+                meter.spend(1).await?;
+            }
+            Kind::Many(marks)
+        };
+        Ok(Some(Self { hull, kind }))
+    }
+
     /// The goal's positions, once it is known that one at least is in a region that the start reaches.
     #[inline]
     pub async fn survey(
@@ -67,37 +133,44 @@ impl<'g> Target<'g> {
         start: &Start,
         meter: &mut Meter,
     ) -> Result<Self, Why> {
-        let layout = grid.layout();
-        let (target, reach, kind) = match *goal {
+        match *goal {
             Goal::Cell(cell) => {
-                let pos = layout.approach(cell);
-                return check(view, start, pos).map(|()| Self { hull: pos.into(), kind: Kind::Whole });
+                let pos = grid.layout().approach(cell);
+                start.check(view, pos).map(|()| Self { hull: pos.into(), kind: Kind::Whole })
             }
-            Goal::Any(ref cells) => return Box::pin(Self::survey_cells(grid, cells, view, start, meter)).await,
-            Goal::Within(range, target) => (target, range, Kind::Whole),
-            Goal::InSight(range, target) => (target, range as u64, Kind::InSight(Sight { grid, target, range, size })),
-        };
-        let before = reach.saturating_add(size.extra() as u64);
-        let hull = layout.square(target.in_32_bits(), before, reach).ok_or(Why::BlockedGoal)?;
-        let area = Self { hull, kind };
-        let centre = Aim::new(layout, target, Size::ONE).closest_in(hull);
-        if [start.pos, centre].into_iter().any(|pos| check(view, start, pos).is_ok() && area.contains(pos, meter)) {
-            return Ok(area);
+            Goal::Any(ref cells) => Box::pin(Self::survey_cells(grid, cells, view, start, meter)).await,
+            _ => Box::pin(Self::survey_area(grid, goal, size, view, start, meter)).await,
         }
-        Box::pin(area.survey_area(centre, view, start, meter)).await?;
-        Ok(area)
     }
 
-    async fn survey_area(&self, centre: Pos, view: &mut View<'_>, start: &Start, meter: &mut Meter) -> Result<(), Why> {
+    async fn survey_area(
+        grid: &'g Grid,
+        goal: &Goal,
+        size: Size,
+        view: &mut View<'_>,
+        start: &Start,
+        meter: &mut Meter,
+    ) -> Result<Self, Why> {
+        if start.is_open && goal.is_met_at(grid, start.pos.cell(grid.layout().origin), size, meter).await? {
+            return Ok(Self { hull: start.pos.into(), kind: Kind::Whole });
+        }
+        let area = Self::new(grid, goal, size, meter).await?.ok_or(Why::BlockedGoal)?;
+        let centre = area.hull.nearest(match *goal {
+            Goal::Within(_, [corner, _]) | Goal::InSight(_, [corner, _]) => grid.layout().approach(corner),
+            _ => start.pos,
+        });
+        if start.check(view, centre).is_ok() && area.contains(centre, meter) {
+            return Ok(area);
+        }
         let mut why = Why::BlockedGoal;
-        for (first, inside) in widening_squares(centre, self.hull).flat_map(words_of) {
-            let open = view.bits_at(first).row(first.z) & inside;
+        for (first, inside) in widening_squares(centre, area.hull).flat_map(words_of) {
+            let open = view.bits_at(first).row(first.z) & inside & area.candidates_from(first);
             let reachable = start.reachable_among(view, first, open);
-            for bit in ones(open) {
+            for bit in ones(if why == Why::BlockedGoal { open } else { reachable }) {
                 let is_reachable = reachable >> bit & 1 != 0;
-                if (is_reachable || why == Why::BlockedGoal) && self.contains(first.moved(bit as i32, 0), meter) {
+                if (is_reachable || why == Why::BlockedGoal) && area.contains(first.moved(bit as i32, 0), meter) {
                     if is_reachable {
-                        return Ok(());
+                        return Ok(area);
                     }
                     why = Why::Unreachable;
                 }
@@ -120,7 +193,7 @@ impl<'g> Target<'g> {
         let mut reachable = meter.reserve(cells.len()).await?;
         for &cell in cells {
             let pos = grid.layout().approach(cell);
-            match check(view, start, pos) {
+            match start.check(view, pos) {
                 Ok(()) => reachable.push(pos),
                 Err(Why::Unreachable) => why = Why::Unreachable,
                 Err(_) => {}
@@ -131,28 +204,35 @@ impl<'g> Target<'g> {
         Self::any_of(grid, &reachable, meter).await?.ok_or(why)
     }
 
-    /// A target of these open positions, if there are any.
-    pub async fn any_of(grid: &'g Grid, cells: &[Pos], meter: &mut Meter) -> Result<Option<Self>, Stop> {
-        let Some(&first) = cells.first() else { return Ok(None) };
-        let mut hull = Rect::from(first);
-        let kind = if cells.len() <= MOST_ZONES {
-            hull = cells.iter().fold(hull, |hull, &pos| hull.including(pos));
-            Kind::Few(cells.iter().map(|&pos| pos.into()).collect())
-        } else {
-            let mut planes = vec![None; grid.layout().tile_count()];
-            for &pos in cells {
-                hull = hull.including(pos);
-                let plane = planes[grid.layout().tile_index(pos)].get_or_insert_with(|| {
-                    meter.charge(4);
-                    meter.claim(size_of::<Plane>());
-                    Box::new([0; SIDE])
-                });
-                plane[within(pos.z)] |= 1 << within(pos.x);
-                meter.spend(1).await?;
+    /// The goal positions that are open in this view.
+    pub async fn open_cells(&self, view: &mut View<'_>, meter: &mut Meter) -> Result<CellList, Stop> {
+        let mut list = CellList::new(view.layout());
+        for (first, inside) in self.zones().iter().copied().flat_map(words_of) {
+            let mut word = inside & self.candidates_from(first);
+            if word != 0 {
+                word &= view.bits_at(first).row(first.z);
+                view.settle(meter);
             }
-            Kind::Many(grid, planes)
-        };
-        Ok(Some(Self { hull, kind }))
+            if let Kind::InSight(sight) = &self.kind {
+                for bit in ones(word) {
+                    word ^= u64::from(!sight.holds(first.moved(bit as i32, 0), meter)) << bit;
+                    meter.spend(0).await?;
+                }
+            }
+            list.push(first, word, meter).await?;
+        }
+        Ok(list)
+    }
+
+    /// In the tile-wide word that begins at `first`, the goals among the positions in the zones. Sight is not tested.
+    fn candidates_from(&self, first: Pos) -> u64 {
+        match &self.kind {
+            Kind::Whole | Kind::Few(_) => u64::MAX,
+            Kind::Many(marks) => marks.word(first),
+            Kind::Bands(bands) => bands.iter().fold(u64::MAX, |word, band| word & band.word_from(first)),
+            Kind::AllBut(marks) => !marks.word(first),
+            Kind::InSight(sight) => sight.band.word_from(first),
+        }
     }
 
     /// Rectangles that between them hold every goal position.
@@ -164,9 +244,9 @@ impl<'g> Target<'g> {
         }
     }
 
-    /// Whether the goals are too many to aim for one by one.
+    /// Whether much of the hull may be no goal, so that aiming for it says little.
     pub fn is_scattered(&self) -> bool {
-        matches!(self.kind, Kind::Many(..))
+        matches!(self.kind, Kind::Many(_) | Kind::Bands(_) | Kind::AllBut(_))
     }
 
     /// Whether an open position is a goal.
@@ -176,10 +256,10 @@ impl<'g> Target<'g> {
             && match &self.kind {
                 Kind::Whole => true,
                 Kind::Few(zones) => zones.contains(&pos.into()),
-                Kind::Many(grid, planes) => planes[grid.layout().tile_index(pos)]
-                    .as_ref()
-                    .is_some_and(|plane| plane[within(pos.z)] >> within(pos.x) & 1 != 0),
-                Kind::InSight(sight) => sight.holds_at(pos, meter),
+                Kind::Many(marks) => marks.contains(pos),
+                Kind::Bands(bands) => bands.iter().all(|band| band.holds(pos)),
+                Kind::AllBut(marks) => !marks.contains(pos),
+                Kind::InSight(sight) => sight.holds(pos, meter),
             }
     }
 
@@ -194,13 +274,4 @@ impl<'g> Target<'g> {
             _ => measured(&self.hull),
         }
     }
-}
-
-/// Whether the walker can stand at `pos`, in a region that the start reaches.
-#[inline]
-fn check(view: &mut View, start: &Start, pos: Pos) -> Result<(), Why> {
-    if !view.is_open(pos) {
-        return Err(Why::BlockedGoal);
-    }
-    view.region(pos).filter(|&region| start.reaches(region)).map(drop).ok_or(Why::Unreachable)
 }

@@ -171,6 +171,18 @@ impl Wave {
                 self.was_limited = true;
             }
         }
+        for way in Direction::among(if steps.straightens() { open & !Direction::DIAGONALS } else { 0 }) {
+            let next = neighbours[way.index()];
+            if offered[way.index()] <= self.pages.cost(next) * MARGIN {
+                let mark = &mut self.pages.page_mut(next).marks[next.place()];
+                *mark = *mark & CLOSED | way.index() as u8;
+            }
+        }
+    }
+
+    /// The cost of a cell that has been visited.
+    pub fn final_cost(&self, pos: Pos) -> Option<f64> {
+        self.pages.find(pos).filter(|&node| self.pages.mark(node) & CLOSED != 0).map(|node| self.pages.cost(node))
     }
 
     /// The cheapest known way from a source to `end`.

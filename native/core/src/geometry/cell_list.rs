@@ -12,23 +12,33 @@ pub struct CellList {
 }
 
 impl CellList {
+    pub(crate) fn new(layout: &Layout) -> Self {
+        Self { words: Table::default(), origin: layout.origin }
+    }
+
+    /// Adds a word, which may be empty.
+    #[inline]
+    pub(crate) async fn push(&mut self, first: Pos, cells: u64, meter: &mut Meter) -> Result<(), Stop> {
+        if cells != 0 {
+            self.words.make_room(16, meter).await?;
+            self.words.push((first, cells));
+        }
+        meter.spend(2).await
+    }
+
     /// The cells of such words, of which some may be empty.
     pub async fn collect(
         layout: &Layout,
         words: impl Iterator<Item = (Pos, u64)>,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
-        let (mut list, mut count) = (Self { words: Table::default(), origin: layout.origin }, 0);
+        let (mut list, mut count) = (Self::new(layout), 0);
         for word in words {
             count += word.1.count_ones() as usize;
             if count > MAX_RESULT_CELLS {
                 return Err(Stop::SystemLimit);
             }
-            if word.1 != 0 {
-                list.words.make_room(16, meter).await?;
-                list.words.push(word);
-            }
-            meter.spend(2).await?;
+            list.push(word.0, word.1, meter).await?;
         }
         Ok(list)
     }

@@ -16,32 +16,66 @@ impl Aim {
     /// Measures from the nearest of the `size` by `size` cells that a position covers.
     #[inline]
     pub fn new(layout: &Layout, cell: Cell, size: Size) -> Self {
-        let (x, z) = layout.offset(cell.in_32_bits());
-        let extra = i64::from(size.extra());
-        Self { x: (x - extra, x), z: (z - extra, z) }
+        Self::spanning(layout, [cell; 2], size)
+    }
+
+    /// Likewise, to the nearest cell between two opposite corners.
+    #[inline]
+    pub fn spanning(layout: &Layout, corners: [Cell; 2], size: Size) -> Self {
+        let [one, other] = corners.map(|cell| layout.offset(cell.in_32_bits()));
+        let span = |one: i64, other: i64| (one.min(other) - i64::from(size.extra()), one.max(other));
+        Self { x: span(one.0, other.0), z: span(one.1, other.1) }
+    }
+
+    /// To the nearest position of `area`, along X and along Z.
+    #[inline]
+    pub fn squared_gaps(self, Rect { min, max }: Rect) -> (u128, u128) {
+        let squared_gap = |(low, high): (i64, i64), min: i32, max: i32| {
+            u128::from((low - i64::from(max)).max(i64::from(min) - high).max(0) as u64).pow(2)
+        };
+        (squared_gap(self.x, min.x, max.x), squared_gap(self.z, min.z, max.z))
     }
 
     #[inline]
     pub fn squared_distance(self, pos: Pos) -> u128 {
-        let squared_gap = |(low, high): (i64, i64), at: i32| {
-            let at = i64::from(at);
-            u128::from((low - at).max(at - high).max(0) as u64).pow(2)
-        };
-        squared_gap(self.x, pos.x) + squared_gap(self.z, pos.z)
+        let (x, z) = self.squared_gaps(pos.into());
+        x + z
+    }
+
+    /// The part of `area` that is at most `reach` away on each axis.
+    #[inline]
+    pub fn grown(self, reach: i64, area: Rect) -> Option<Rect> {
+        let min = Pos::new(narrow(self.x.0 - reach), narrow(self.z.0 - reach));
+        Rect { min, max: Pos::new(narrow(self.x.1 + reach), narrow(self.z.1 + reach)) }.intersection(area)
+    }
+
+    /// Of the 64 columns from `first_x`, those at most `reach` away.
+    #[inline]
+    pub fn columns_within(self, reach: i64, first_x: i32) -> u64 {
+        bits_from(self.x.0 - reach, first_x) & !bits_from(self.x.1 + reach + 1, first_x)
     }
 
     /// A cell of `area` that is as near as any.
     pub fn closest_in(self, area: Rect) -> Pos {
-        let narrow = |value: i64| value.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
         area.nearest(Pos::new(narrow(self.x.1), narrow(self.z.1)))
     }
 
     /// The bits of a word that may be its nearest: those at no distance along X, and one on each side.
     fn contenders(self, first_x: i32, word: u64) -> u64 {
-        let bits_from = |x: i64| u64::MAX.unbounded_shl((x - i64::from(first_x)).clamp(0, 64) as u32);
-        let (west, east) = (word & !bits_from(self.x.0), word & bits_from(self.x.1 + 1));
+        let (west, east) = (word & !bits_from(self.x.0, first_x), word & bits_from(self.x.1 + 1, first_x));
         word & !(west | east) | (1_u64 << 63).unbounded_shr(west.leading_zeros()) | east & east.wrapping_neg()
     }
+}
+
+#[inline]
+fn narrow(value: i64) -> i32 {
+    value.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
+/// Of the 64 columns from `first_x`, `x` and those after it.
+#[inline]
+fn bits_from(x: i64, first_x: i32) -> u64 {
+    u64::MAX.unbounded_shl((x - i64::from(first_x)).clamp(0, 64) as u32)
 }
 
 /// The nearest cells found so far, which are all equally near.

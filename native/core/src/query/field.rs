@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::engine::{BLOCKED, Backward, Node, Pages, Visitor, Wave, way_to_source};
+use crate::engine::{BLOCKED, Backward, Goal, Node, Pages, Target, Visitor, Wave, way_to_source};
 use crate::grid::Code;
 use crate::space::limits::with_tolerance;
 use crate::space::{Cell, Diagonal, Direction, Layout, Pos};
-use crate::view::{Surfaces, Tiles, View, Walker};
+use crate::view::{Surfaces, View, Walker};
 use crate::work::{Held, Meter, Stop, memory};
 
 static ALIVE: AtomicUsize = AtomicUsize::new(0);
@@ -36,10 +36,10 @@ impl Visitor for Everywhere {
 }
 
 impl Field {
-    /// Destinations that the walker can't stand on are passed over.
+    /// The goal's cells that the walker can't stand on are passed over.
     pub async fn new(
         surfaces: Surfaces<'_>,
-        destinations: impl IntoIterator<Item = Cell>,
+        goal: &Goal,
         walker: &Walker,
         max_cost: Option<f64>,
         meter: &mut Meter,
@@ -48,12 +48,12 @@ impl Field {
         let mut view = View::new(surfaces, walker, None, meter).await?;
         let mut wave = Box::<Wave>::default();
         wave.begin(&view, max_cost.map_or(f64::INFINITY, with_tolerance));
-        for cell in destinations {
-            let pos = grid.layout().approach(cell);
-            if view.is_open(pos) {
-                wave.add_source(&mut view, pos, meter);
-            }
-            view.settle(meter);
+        let sources = match Target::new(grid, goal, walker.size, meter).await? {
+            Some(target) => Some(target.open_cells(&mut view, meter).await?),
+            None => None,
+        };
+        for cell in sources.into_iter().flatten() {
+            wave.add_source(&mut view, grid.layout().approach(cell), meter);
             meter.spend(1).await?;
         }
         wave.spread(&mut view, &Backward(grid.movement()), &mut Everywhere, meter).await?;

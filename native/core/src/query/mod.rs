@@ -1,5 +1,7 @@
 //! Paths, what can be reached, and fields.
 
+mod aims;
+mod costs;
 mod field;
 mod partial;
 mod path;
@@ -10,6 +12,7 @@ mod search;
 mod smooth;
 mod solver;
 
+pub use costs::costs;
 pub use field::{Field, Next};
 pub use path::{Format, Path};
 pub use plan::Method;

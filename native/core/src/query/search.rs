@@ -1,6 +1,7 @@
 //! A path query from end to end.
 
-use super::partial::{self, Aims};
+use super::aims::Aims;
+use super::partial;
 use super::path::Path;
 use super::request::{Answer, Query};
 use super::solver::Solver;
@@ -119,8 +120,8 @@ async fn best_route(
 ) -> Result<(Route, Option<Why>), Why> {
     let (budget, max_cost) = (query.budget.unwrap_or(u64::MAX), query.max_cost.map_or(f64::INFINITY, with_tolerance));
     let grid = &*solver.map.grid;
-    // A list of goals is read whole, as the cells to avoid are: its length bounds that work.
-    let allowance = if matches!(query.goal, Goal::Any(_)) { u64::MAX } else { SURVEY_ALLOWANCE };
+    // A list of goals or threats is read whole, as the cells to avoid are: its length bounds that work.
+    let allowance = if matches!(query.goal, Goal::Any(_) | Goal::Away(..)) { u64::MAX } else { SURVEY_ALLOWANCE };
     meter.set_budget(budget.saturating_add(allowance));
     let surveyed = Target::survey(grid, &query.goal, query.walker.size, view, start, meter).await;
     meter.set_budget(budget);
@@ -162,11 +163,7 @@ async fn fall_short(
     let route = match attempt {
         Attempt::Found(route) => route,
         Attempt::Stopped(Stop::SystemLimit, _) => return Err(Why::SystemLimit),
-        Attempt::Stopped(_, route)
-            if aims.squared_distance(route.end(), meter).await < aims.squared_distance(start.pos, meter).await =>
-        {
-            route
-        }
+        Attempt::Stopped(_, route) if aims.rank(route.end(), meter).await < aims.rank(start.pos, meter).await => route,
         _ => Route::at(start.pos),
     };
     Ok((route, Some(why)))

@@ -63,7 +63,9 @@ impl Case {
             let (goal, is_goal): (_, &dyn Fn(At) -> bool) = match random.u8(..3) {
                 0 => (Goal::Cell(cell(target)), &|at| at == target),
                 1 => (Goal::Any(targets.iter().copied().map(cell).collect()), &|at| targets.contains(&at)),
-                _ => (Goal::Within(range as u64, cell(target)), &|(x, z)| is_near(x, target.0) && is_near(z, target.1)),
+                _ => (Goal::Within(0..=range as u64, [cell(target); 2]), &|(x, z)| {
+                    is_near(x, target.0) && is_near(z, target.1)
+                }),
             };
             let goals: Vec<_> = costs.iter().copied().filter(|goal| is_goal(goal.0)).collect();
             let least = goals.iter().map(|goal| goal.1).fold(1e9, f64::min);

@@ -8,8 +8,7 @@ use rustler::{Encoder, Env, NifResult, ResourceArc, Term};
 use crate::job::{self, Account, Small};
 use crate::resource::{FieldHandle, GridHandle};
 use crate::term::error::Error;
-use crate::term::kept::KeptBytes;
-use crate::term::packed;
+use crate::term::goal::PackedGoal;
 use crate::term::values::{CellTerm, Integer, cell};
 use crate::term::walker::{PackedWalker, unpack_walker};
 
@@ -21,7 +20,7 @@ mod atoms {
 fn field_new<'a>(
     env: Env<'a>,
     handle: &GridHandle,
-    destinations: KeptBytes,
+    goal: PackedGoal,
     walker: Option<PackedWalker>,
     max_cost: Option<f64>,
 ) -> NifResult<Term<'a>> {
@@ -29,7 +28,7 @@ fn field_new<'a>(
     job::run(env, Account::Search(&handle.0.usage), async move {
         let meter = &mut Meter::default();
         let walker = unpack_walker(walker, meter).await?;
-        let field = Field::new(map.surfaces(), packed::cells(&destinations), &walker, max_cost, meter).await?;
+        let field = Field::new(map.surfaces(), &goal.unpack(meter).await?, &walker, max_cost, meter).await?;
         Ok::<_, Error>(Small(ResourceArc::new(FieldHandle(field))))
     })
 }

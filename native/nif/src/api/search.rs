@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use lib_path_core::engine::{Goal, Why};
+use lib_path_core::engine::Why;
 use lib_path_core::query::{self, Answer, Format, Query, Reach};
-use lib_path_core::work::Meter;
+use lib_path_core::work::{Meter, Table};
 use rustler::types::atom::ok;
-use rustler::{Atom, Decoder, Encoder, Env, NifRecord, NifResult, NifUnitEnum, Term};
+use rustler::{Atom, Encoder, Env, NifRecord, NifResult, NifUnitEnum, Term};
 
 use crate::job::{self, Account, Reply, Small, prepend_all};
 use crate::resource::GridHandle;
 use crate::term::error::Error;
+use crate::term::goal::PackedGoal;
 use crate::term::kept::KeptBytes;
 use crate::term::packed;
 use crate::term::values::{CellTerm, Integer, MaybeCell, cell};
@@ -18,31 +19,7 @@ use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! {
-        within, in_sight, partial, blocked_start, blocked_goal, unreachable, too_far, budget, timeout, max_steps
-    }
-}
-
-enum PackedGoal {
-    Ready(Goal),
-    Any(KeptBytes),
-}
-
-impl Decoder<'_> for PackedGoal {
-    #[inline]
-    fn decode(term: Term) -> NifResult<Self> {
-        if term.is_binary() {
-            return term.decode().map(Self::Any);
-        }
-        Ok(Self::Ready(match rustler::types::tuple::get_tuple(term)?[..] {
-            [x, z] => Goal::Cell(cell(x.decode()?, z.decode()?)),
-            [kind, range, x, z] if atoms::within() == kind => {
-                Goal::Within(range.decode::<Integer>()?.count(), cell(x.decode()?, z.decode()?))
-            }
-            [kind, range, x, z] if atoms::in_sight() == kind => {
-                Goal::InSight(range.decode()?, cell(x.decode()?, z.decode()?))
-            }
-            _ => return Err(rustler::Error::BadArg),
-        }))
+        partial, blocked_start, blocked_goal, unreachable, too_far, budget, timeout, max_steps
     }
 }
 
@@ -81,11 +58,7 @@ fn path<'a>(
     let map = handle.0.current();
     job::run(env, Account::Search(&handle.0.usage), async move {
         let meter = &mut Meter::default();
-        let goal = match goal {
-            PackedGoal::Ready(goal) => goal,
-            PackedGoal::Any(cells) => Goal::Any(packed::cell_list(&cells, meter).await?),
-        };
-        let mut query = Query::new(cell(x, z), goal);
+        let mut query = Query::new(cell(x, z), goal.unpack(meter).await?);
         if let Some(options) = options {
             query.walker = unpack_walker(options.walker, meter).await?;
             query.from_blocked = options.from_blocked;
@@ -179,6 +152,38 @@ fn random_reachable<'a>(
         let cell = query::random_reachable(map.surfaces(), from.0, max_cost, &walker, draw, meter).await?;
         Ok::<_, Error>(Small(MaybeCell(cell)))
     })
+}
+
+#[rustler::nif]
+fn costs<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    from: CellTerm,
+    cells: KeptBytes,
+    walker: Option<PackedWalker>,
+    max_cost: Option<f64>,
+) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Search(&handle.0.usage), async move {
+        let meter = &mut Meter::default();
+        let walker = unpack_walker(walker, meter).await?;
+        let cells = Table::from(packed::cell_list(&cells, meter).await?);
+        Ok::<_, Error>(Costs(query::costs(map.surfaces(), from.0, &cells, &walker, max_cost, meter).await?))
+    })
+}
+
+struct Costs(Table<f64>);
+
+impl Reply for Costs {
+    fn prepend(&mut self, list: &mut Term, quota: usize) -> usize {
+        let env = list.get_env();
+        let encode = |cost: f64| if cost.is_finite() { cost.encode(env) } else { atoms::unreachable().encode(env) };
+        prepend_all(list, std::iter::from_fn(|| self.0.pop()).take(quota).map(encode))
+    }
+
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
+        Ok(list)
+    }
 }
 
 #[rustler::nif]

@@ -29,11 +29,18 @@ pub fn cells(packed: &KeptBytes) -> impl ExactSizeIterator<Item = Cell> {
 }
 
 pub async fn cell_list(packed: &KeptBytes, meter: &mut Meter) -> Result<Vec<Cell>, Stop> {
-    let mut cells = cells(packed);
-    let mut list = meter.reserve(cells.len()).await?;
-    while cells.len() > 0 {
-        let batch = cells.len().min(256);
-        list.extend(cells.by_ref().take(batch));
+    list(cells(packed), meter).await
+}
+
+pub async fn target_list(packed: &KeptBytes, meter: &mut Meter) -> Result<Vec<[Cell; 2]>, Stop> {
+    list(records(packed).map(|[x, z, far_x, far_z]| [cell(x, z), cell(far_x, far_z)]), meter).await
+}
+
+async fn list<T>(mut items: impl ExactSizeIterator<Item = T>, meter: &mut Meter) -> Result<Vec<T>, Stop> {
+    let mut list = meter.reserve(items.len()).await?;
+    while items.len() > 0 {
+        let batch = items.len().min(256);
+        list.extend(items.by_ref().take(batch));
         meter.spend(batch / 4).await?;
     }
     Ok(list)

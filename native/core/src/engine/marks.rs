@@ -1,0 +1,41 @@
+//! A set of positions on the map.
+
+use crate::space::bits::{Plane, SIDE, within};
+use crate::space::{Layout, Pos};
+use crate::work::{Meter, Stop, Table};
+
+/// A bit for each position, by tile.
+pub(super) struct Marks<'g> {
+    layout: &'g Layout,
+    planes: Table<Option<Box<Plane>>>,
+}
+
+impl<'g> Marks<'g> {
+    pub async fn new(layout: &'g Layout, meter: &mut Meter) -> Result<Self, Stop> {
+        let mut planes = meter.reserve(layout.tile_count()).await?;
+        planes.resize(layout.tile_count(), None);
+        Ok(Self { layout, planes: planes.into() })
+    }
+
+    /// Adds to the tile-wide word that holds `pos`.
+    #[inline]
+    pub fn add_word(&mut self, pos: Pos, word: u64, meter: &mut Meter) {
+        let plane = self.planes[self.layout.tile_index(pos)].get_or_insert_with(|| {
+            meter.charge(4);
+            meter.claim(size_of::<Plane>());
+            Box::new([0; SIDE])
+        });
+        plane[within(pos.z)] |= word;
+    }
+
+    /// The tile-wide word that holds `pos`.
+    #[inline]
+    pub fn word(&self, pos: Pos) -> u64 {
+        self.planes[self.layout.tile_index(pos)].as_ref().map_or(0, |plane| plane[within(pos.z)])
+    }
+
+    #[inline]
+    pub fn contains(&self, pos: Pos) -> bool {
+        self.word(pos) >> within(pos.x) & 1 != 0
+    }
+}

@@ -1,0 +1,68 @@
+%% Which positions meet a goal, and how good an end the others are, as docs/api.md words it.
+-module(goal_oracle).
+
+-export([ends/4, rank/3]).
+
+
+%% The positions of `Footing' that meet the goal.
+ends(World, Footing, Size, Goal) ->
+    [ Cell || Cell <- candidates(Footing, Size, Goal), is_map_key(Cell, Footing), is_met(World, Size, Goal, Cell) ].
+
+
+candidates(_Footing, Size, {Kind, Range, {X, Z}}) when Kind =/= away, is_number(Range), Range + Size < 12 ->
+    {Reach, AtX, AtZ} = {ceil(Range) + Size, world:clamp(X), world:clamp(Z)},
+    world:area({rect, {AtX - Reach, AtZ - Reach}, {AtX + Reach, AtZ + Reach}});
+candidates(Footing, _Size, {_, _, _}) ->
+    maps:keys(Footing);
+candidates(_Footing, _Size, {any, Cells}) ->
+    Cells;
+candidates(_Footing, _Size, Cell) ->
+    [Cell].
+
+
+is_met(_World, Size, {away, Distance, Threats}, Cell) ->
+    lists:all(fun(Threat) -> measure(away, gaps(Cell, Size, Threat)) >= Distance end, Threats);
+is_met(World, Size, {Kind, Range, Target}, Cell) ->
+    {{Min, Max}, Measure} = {range(Range), measure(Kind, gaps(Cell, Size, Target))},
+    Sees = fun(Part) -> line_oracle:sees(World, nearest_covered(Cell, Size, Part), Part) end,
+    Measure >= Min andalso Measure =< Max andalso (Kind =:= within orelse lists:any(Sees, world:area(Target)));
+is_met(_World, _Size, _Listed, _Cell) ->
+    true.
+
+
+%% Less is better.
+rank(Size, {away, _, Threats}, Cell) ->
+    -lists:min([1 bsl 99 | [ squared(gaps(Cell, Size, Threat)) || Threat <- Threats ]]);
+rank(Size, {Kind, Range, Target}, Cell) ->
+    Gaps = gaps(Cell, Size, Target),
+    case measure(Kind, Gaps) < element(1, range(Range)) of
+        true -> {too_near, -squared(Gaps)};
+        false -> squared(Gaps)
+    end;
+rank(_Size, {any, Targets}, Cell) ->
+    lists:min([infinity | [ squared(gaps(Cell, 1, Target)) || Target <- Targets ]]);
+rank(_Size, Target, Cell) ->
+    squared(gaps(Cell, 1, Target)).
+
+
+range({Min, Max}) -> {Min, Max};
+range(Max) -> {0, Max}.
+
+
+measure(within, {DX, DZ}) -> max(DX, DZ);
+measure(_, Gaps) -> math:sqrt(squared(Gaps)).
+
+
+squared({DX, DZ}) -> DX * DX + DZ * DZ.
+
+
+nearest_covered({Left, Top}, Size, {X, Z}) -> {max(Left, min(X, Left + Size - 1)), max(Top, min(Z, Top + Size - 1))}.
+
+
+gaps({Left, Top}, Size, {rect, {X0, Z0}, {X1, Z1}}) -> {gap(Left, Size, X0, X1), gap(Top, Size, Z0, Z1)};
+gaps(Cell, Size, Target) -> gaps(Cell, Size, {rect, Target, Target}).
+
+
+gap(At, Size, One, Other) ->
+    {First, Low, High} = {world:clamp(At), world:clamp(min(One, Other)), world:clamp(max(One, Other))},
+    max(0, max(Low - (First + Size - 1), First - High)).
