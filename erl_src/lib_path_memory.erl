@@ -2,7 +2,7 @@
 %% What the VM does not do for native memory.
 -module(lib_path_memory).
 
--export([allocating/1, require_room/1]).
+-export([allocating/1, counting/2]).
 
 %% A process is collected about once for each 2^24 native bytes that it makes, or for 8 times its heap if that is more.
 -define(LEAST_PERIOD_BITS, 24).
@@ -27,10 +27,11 @@ heap_bytes() ->
     Words * erlang:system_info(wordsize).
 
 
-%% Raises `system_limit' in place of an allocation that would end the VM.
--spec require_room(non_neg_integer()) -> ok.
-require_room(Bytes) ->
-    case Bytes < 1 bsl 20 orelse lib_path_nif:has_room(Bytes) of
-        true -> ok;
-        false -> error(system_limit)
-    end.
+%% Runs a fun that makes far more bytes than its caller passed in, and counts them as scratch memory meanwhile.
+%% Raises `system_limit' if there is no room.
+-spec counting(non_neg_integer(), fun(() -> Result)) -> Result.
+counting(Bytes, Fun) when Bytes < 1 bsl 20 ->
+    Fun();
+counting(Bytes, Fun) ->
+    Claim = lib_path_job:resume(lib_path_nif:claim(Bytes)),
+    try Fun() after ok = lib_path_job:finish(Claim) end.

@@ -2,7 +2,7 @@
 %% The stubs of native/nif. This module can't be reloaded while its library is in use, so it holds nothing else.
 -module(lib_path_nif).
 
--export([resume/3, supply/2, set_alarm/2, abandon/1]).
+-export([resume/3, supply/2, set_alarm/2, abandon/1, claim/1]).
 -export([astar_by_id/5, astar_on_grid/3, astar_on_host/4]).
 -export([registry/2, registry_dirty/2, map_ids/0]).
 -export([grid_new/3, check_size/3, usual_terrain/1]).
@@ -11,7 +11,7 @@
 -export([path/5, reachable/4, random_reachable/5, connected/5, connected_for/4, costs/5]).
 -export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
 -export([line_of_sight/5, check_move/3, nearest_walkable/4, area_cells/2]).
--export([stats/0, count_host_search/0, ever_held_bytes/0, has_room/1, noop/0]).
+-export([stats/0, count_host_search/0, ever_held_bytes/0, noop/0]).
 
 -on_load(load/0).
 
@@ -54,6 +54,10 @@ set_alarm(_, _) -> ?STUB.
 
 -spec abandon(reference()) -> ok.
 abandon(_) -> ?STUB.
+
+
+-spec claim(non_neg_integer()) -> lib_path_job:unfinished().
+claim(_) -> ?STUB.
 
 
 -spec astar_by_id(term(), integer(), integer(), integer(), integer()) -> step(lib_path:result()) | nil.
@@ -190,10 +194,6 @@ count_host_search() -> ?STUB.
 
 -spec ever_held_bytes() -> non_neg_integer().
 ever_held_bytes() -> ?STUB.
-
-
--spec has_room(non_neg_integer()) -> boolean().
-has_room(_) -> ?STUB.
 
 
 -spec noop() -> ok.

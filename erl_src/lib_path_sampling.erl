@@ -47,8 +47,6 @@ module_bounds(Module) ->
 %% Gives the bytes and their legend. `Unknown' is the terrain of a value that has no meaning, or `nil' to refuse it.
 -spec sample(reader(), lib_path:cell(), size(), lib_path_legend:legend(), floor | nil) -> sampled().
 sample(Get, {Left, Top}, {Width, Height}, Legend, Unknown) ->
-    %% A binary that is appended to doubles.
-    ok = lib_path_memory:require_room(2 * Width * Height),
     {Right, Bottom} = {Left + Width, Top + Height},
     Sampler = #sampler{get = Get, legend = Legend, unknown = Unknown, left = Left, right = Right, bottom = Bottom},
     cells(Left, Top, #{}, <<>>, Sampler).

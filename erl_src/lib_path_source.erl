@@ -66,7 +66,7 @@ read({cells, Width, Height, Cells}, Options) ->
     build({cells, Width, Height}, Cells, Options);
 read({rows, Rows}, Options) ->
     case join(Rows, 0, []) of
-        {ok, Text} -> build(rows, Text, Options);
+        {ok, Size, Text} -> lib_path_memory:counting(Size, fun() -> build(rows, iolist_to_binary(Text), Options) end);
         {too_large, Row} -> {error, {too_large, byte_size(Row), length(Rows)}}
     end;
 read({values, Rows}, Options) ->
@@ -76,9 +76,16 @@ read({text, Text}, Options) ->
 read({snapshot, Snapshot}, Options) ->
     build(snapshot, Snapshot, Options);
 read({file, Name}, Options) ->
-    case read_file(Name) of
-        {ok, Bytes} -> build(file, Bytes, Options);
-        {error, Cause} -> {error, {file, Name, Cause}}
+    %% Raw, so that a large map neither holds up the node's file server nor lingers on its heap.
+    Read = fun() ->
+                   case read_whole(file:open(Name, [read, raw, binary])) of
+                       {ok, Bytes} -> build(file, Bytes, Options);
+                       {error, Cause} -> {error, {file, Name, Cause}}
+                   end
+           end,
+    case file_size(Name) of
+        {ok, Size} -> try lib_path_memory:counting(Size, Read) catch error:system_limit -> {error, {file, Name, enomem}} end;
+        {error, Refusal} -> {error, {file, Name, Refusal}}
     end.
 
 
@@ -92,9 +99,12 @@ read_values([First | _] = Rows, Options) ->
         {_, {Even, [Ragged | _]}} ->
             {error, {bad_line, length(Even) + 1, {ragged, length(Ragged), Width, 1}}};
         {ok, _} ->
-            Values = list_to_tuple(lists:map(fun erlang:list_to_tuple/1, Rows)),
-            Get = fun(X, Z) -> element(X - Left + 1, element(Z - Top + 1, Values)) end,
-            sample(Get, Origin, {Width, Height}, nil, Options);
+            Sample = fun() ->
+                             Values = list_to_tuple(lists:map(fun erlang:list_to_tuple/1, Rows)),
+                             Get = fun(X, Z) -> element(X - Left + 1, element(Z - Top + 1, Values)) end,
+                             sample(Get, Origin, {Width, Height}, nil, Options)
+                     end,
+            lib_path_memory:counting(Width * Height * erlang:system_info(wordsize), Sample);
         {Error, _} ->
             Error
     end.
@@ -103,27 +113,29 @@ read_values([First | _] = Rows, Options) ->
 -spec sample(lib_path_sampling:reader(), lib_path:cell(), lib_path_sampling:size(), floor | nil, map()) -> loaded().
 sample(Get, First, {Width, Height} = Size, Unknown, Options) ->
     Checked = lib_path_nif:check_size(Width, Height, maps:get(origin, Options, First)),
+    Sample = fun() ->
+                     case lib_path_sampling:sample(Get, First, Size, maps:get(legend, Options, #{}), Unknown) of
+                         {ok, Cells, Legend} -> build({cells, Width, Height}, Cells, Options#{legend => Legend});
+                         Error -> Error
+                     end
+             end,
     case as_given(Checked, {cells, Width, Height}, Options) of
-        ok ->
-            case lib_path_sampling:sample(Get, First, Size, maps:get(legend, Options, #{}), Unknown) of
-                {ok, Cells, Legend} -> build({cells, Width, Height}, Cells, Options#{legend => Legend});
-                Error -> Error
-            end;
-        Error ->
-            Error
+        %% A binary that is appended to doubles.
+        ok -> lib_path_memory:counting(2 * Width * Height, Sample);
+        Refusal -> Refusal
     end.
 
 
 %% Rows that share one binary take little room, however much their text would.
--spec join([binary() | string()], non_neg_integer(), iolist()) -> {ok, binary()} | {too_large, Row :: binary()}.
+-spec join([binary() | string()], non_neg_integer(), iolist()) ->
+          {ok, Size :: non_neg_integer(), iolist()} | {too_large, Row :: binary()}.
 join([Row | Rows], Size, Joined) ->
     case utf8(Row) of
         Line when Size + byte_size(Line) > ?MAX_FILE_BYTES -> {too_large, Line};
         Line -> join(Rows, Size + byte_size(Line), [$\n, Line | Joined])
     end;
 join([], Size, Joined) ->
-    ok = lib_path_memory:require_room(Size),
-    {ok, iolist_to_binary(lists:reverse(Joined))}.
+    {ok, Size, lists:reverse(Joined)}.
 
 
 %% `unicode:characters_to_binary/1' would hold the scheduler for milliseconds.
@@ -132,12 +144,11 @@ utf8(Text) when is_binary(Text) -> Text;
 utf8(Text) -> << <<Character/utf8>> || Character <- Text >>.
 
 
-%% Raw, so that a large map neither holds up the node's file server nor lingers on its heap.
--spec read_file(file:name_all()) -> {ok, binary()} | {error, atom()}.
-read_file(Name) ->
+-spec file_size(file:name_all()) -> {ok, non_neg_integer()} | {error, atom()}.
+file_size(Name) ->
     case file_info(Name) of
         {ok, #file_info{type = regular, size = Size}} when Size > ?MAX_FILE_BYTES -> {error, too_large};
-        {ok, #file_info{type = regular}} -> read_whole(file:open(Name, [read, raw, binary]));
+        {ok, #file_info{type = regular, size = Size}} -> {ok, Size};
         {ok, _} -> {error, not_regular};
         Error -> Error
     end.

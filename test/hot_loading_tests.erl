@@ -82,8 +82,10 @@ deleting_the_stubs_in_mid_search_is_survived() ->
                      %% A crash would leave the job, in its stack trace, on the logger's heap.
                      try lib_path_search:path(Grid, From, Goal) catch error:_ -> exit(interrupted) end
              end,
-    Round = fun(_) ->
+    Round = fun(Number) ->
                     {_, Monitor} = spawn_monitor(Search),
+                    %% Loading the grid takes scratch memory too.
+                    test_load:wait_for_stats(#{searches => Number}),
                     test_support:wait_until(fun() -> map_get(scratch_bytes, lib_path:stats()) > 4 bsl 20 end),
                     delete_stubs(),
                     receive {'DOWN', Monitor, _, _, Reason} -> ?assertNotEqual(normal, Reason) end,

@@ -14,6 +14,8 @@ memory_test_() ->
              fun scratch_is_counted_and_given_back/0,
              fun a_killed_callers_job_is_freed/0,
              fun scratch_keeps_to_its_limit/0,
+             fun edits_and_loads_keep_to_the_limit/0,
+             fun an_answer_counts_while_it_is_built/0,
              fun many_ids_are_listed_once_each/0],
     [ {timeout, 60, {spawn, Test}} || Test <- Tests ].
 
@@ -139,6 +141,47 @@ scratch_keeps_to_its_limit() ->
              fun() -> lib_path_field:new(Grid, [From]) end],
     test_support:with_env(max_scratch_bytes, 2 * ?MiB, fun() -> [ ?assertError(system_limit, F()) || F <- Calls ] end),
     test_load:wait_for_stats(#{jobs => 0, scratch_bytes => 0}).
+
+
+edits_and_loads_keep_to_the_limit() ->
+    Maze = test_load:maze(4096),
+    {Grid, All} = {test_map:grid(Maze), {rect, {0, 0}, {4095, 4095}}},
+    Calls = [fun() -> lib_path_grid:set(Grid, [{All, wall}]) end,
+             fun() -> lib_path_grid:block(Grid, lid, All) end,
+             fun() -> lib_path_grid:snapshot(Grid) end,
+             fun() -> test_map:grid(Maze) end,
+             %% These would make small grids, out of much.
+             fun() -> lib_path_grid:new({rows, lists:duplicate(2048, binary:copy(<<"#">>, 2048))}) end,
+             fun() -> lib_path_grid:new({values, lists:duplicate(600, lists:duplicate(600, 1))}) end,
+             fun() -> lib_path_grid:new({function, 2048, 2048, fun(_, _) -> error(read) end}) end],
+    #{version := Version} = lib_path_grid:info(Grid),
+    test_support:with_env(max_scratch_bytes, ?MiB, fun() -> [ ?assertError(system_limit, F()) || F <- Calls ] end),
+    ?assertMatch(#{version := Version, blocks := 0}, lib_path_grid:info(Grid)),
+    ?assertError(read, (lists:last(Calls))()),
+    test_load:wait_for_stats(#{jobs => 0, scratch_bytes => 0}).
+
+
+an_answer_counts_while_it_is_built() ->
+    Grid = test_map:grid(test_load:maze(1024)),
+    Path = fun(Format) -> lib_path_search:path(Grid, {0, 0}, test_load:maze_end(1024), #{format => Format}) end,
+    Check = fun() -> {ok, _, _} = Path(turns), ?assertError(system_limit, Path(cells)) end,
+    test_support:with_env(max_scratch_bytes, 40 * ?MiB, Check),
+    test_load:wait_for_stats(#{jobs => 0, scratch_bytes => 0}).
+
+
+%% The maps that are kept lie among the others on the C heap, which so can't simply shrink.
+unloaded_maps_go_back_to_the_system_test_() ->
+    Test = fun() ->
+                   Maze = test_load:maze(256),
+                   Before = test_load:process_bytes("VmRSS"),
+                   Load = fun() -> [ ok = test_map:load(Id, Maze) || Id <- lists:seq(0, 1000) ] end,
+                   test_support:in_process(Load),
+                   ?assert(test_load:process_bytes("VmRSS") > Before + 64 * ?MiB),
+                   [ ok = lib_path:unload_map(Id) || Id <- lists:seq(1, 1000), Id rem 100 =/= 0 ],
+                   test_support:wait_until(fun() -> test_load:process_bytes("VmRSS") < Before + 24 * ?MiB end)
+           end,
+    [ {timeout, 60, fun() -> test_vm:run(Test) end}
+      || lists:suffix("linux-gnu", erlang:system_info(system_architecture)) ].
 
 
 many_ids_are_listed_once_each() ->

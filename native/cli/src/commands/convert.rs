@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use lib_path_core::format::{ForeignFormat, write_snapshot};
-use lib_path_core::grid::Grid;
+use lib_path_core::grid::{Grid, GridError};
 use lib_path_core::work::{Meter, complete};
 use walkdir::WalkDir;
 
@@ -65,7 +65,7 @@ impl Format {
 
     fn encode(self, grid: &Grid) -> Result<Vec<u8>> {
         match self {
-            Self::Snapshot => Ok(complete(write_snapshot(grid, &mut Meter::default()))),
+            Self::Snapshot => Ok(complete(write_snapshot(grid, &mut Meter::default())).map_err(GridError::from)?),
             Self::Mask => mask::characters(grid),
             Self::Csv => mask::csv(grid),
         }

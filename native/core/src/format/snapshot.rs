@@ -8,7 +8,7 @@ use super::options::Options;
 use crate::grid::{Grid, GridBuilder, Material, Terrain, WALL};
 use crate::space::limits::DIAGONAL_COST_RANGE;
 use crate::space::{Cell, Diagonal, Kind, Movement};
-use crate::work::Meter;
+use crate::work::{Meter, Stop};
 
 /// Version 2 adds cover and kinds. A grid that has neither is written as version 1, for nodes that know no other.
 const NEWEST_VERSION: u16 = 2;
@@ -30,7 +30,7 @@ pub(super) fn is_snapshot(bytes: &[u8]) -> bool {
 }
 
 /// Grids with the same cells and options give the same bytes, however they came to be.
-pub async fn write_snapshot(grid: &Grid, meter: &mut Meter) -> Vec<u8> {
+pub async fn write_snapshot(grid: &Grid, meter: &mut Meter) -> Result<Vec<u8>, Stop> {
     let header = Header::of(grid);
     let palette = grid.palette();
     let mut indexes = Box::new([0; 256]);
@@ -41,7 +41,7 @@ pub async fn write_snapshot(grid: &Grid, meter: &mut Meter) -> Vec<u8> {
     }
     let fields = header.to_bytes();
     let length = ENVELOPE_BYTES + fields.len() + header.cell_bytes() + CHECKSUM_BYTES;
-    let mut bytes = Vec::with_capacity(length);
+    let mut bytes = meter.reserve(length).await?;
     bytes.extend(
         MAGIC.iter().copied().chain(header.version().to_be_bytes()).chain((length as u32).to_be_bytes()).chain(fields),
     );
@@ -63,7 +63,7 @@ pub async fn write_snapshot(grid: &Grid, meter: &mut Meter) -> Vec<u8> {
         checksum.update(&bytes[start..]);
     }
     bytes.extend(checksum.finalize().to_be_bytes());
-    bytes
+    Ok(bytes)
 }
 
 /// The options' origin and movement replace the snapshot's own. It has no values for a legend to look up.

@@ -11,7 +11,6 @@
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
@@ -22,13 +21,6 @@ use super::memory;
 const CHECKPOINT_UNITS: u64 = if cfg!(feature = "frequent_checkpoints") { 8 } else { 512 };
 /// An allocation of this size is checked against the limit before it is made.
 const LARGE_ALLOCATION: usize = 128 << 10;
-
-static SCRATCH: AtomicUsize = AtomicUsize::new(0);
-
-/// Bytes of scratch memory in the jobs that are under way.
-pub fn scratch_bytes() -> usize {
-    SCRATCH.load(Relaxed)
-}
 
 /// Why a job gave up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -248,9 +240,6 @@ impl Meter {
                 pause().await;
             }
             self.check_scratch()?;
-            if !memory::has_room(bytes) {
-                return Err(Stop::SystemLimit);
-            }
         }
         let mut items = Vec::new();
         items.try_reserve_exact(length).map_err(|_| Stop::SystemLimit)?;
@@ -290,17 +279,13 @@ impl Meter {
     }
 
     fn check_scratch(&mut self) -> Result<(), Stop> {
-        let change = self.scratch.wrapping_sub(self.reported_scratch);
-        if change == 0 {
-            return Ok(());
-        }
-        let has_grown = self.scratch > self.reported_scratch;
-        let total = SCRATCH.fetch_add(change, Relaxed).wrapping_add(change);
-        let limit = current_slice().and_then(|slice| slice.scratch_limit);
-        if has_grown && limit.is_some_and(|limit| total > limit) {
-            // Taken back at once, so that a refused claim does not fail other jobs too.
-            SCRATCH.fetch_sub(change, Relaxed);
-            return Err(Stop::SystemLimit);
+        if self.scratch > self.reported_scratch {
+            let limit = current_slice().and_then(|slice| slice.scratch_limit);
+            if !memory::claim_scratch(self.scratch - self.reported_scratch, limit) {
+                return Err(Stop::SystemLimit);
+            }
+        } else if self.scratch < self.reported_scratch {
+            memory::release_scratch(self.reported_scratch - self.scratch);
         }
         self.reported_scratch = self.scratch;
         Ok(())
@@ -316,7 +301,7 @@ impl Drop for Meter {
     fn drop(&mut self) {
         self.report_work();
         if self.reported_scratch != 0 {
-            SCRATCH.fetch_sub(self.reported_scratch, Relaxed);
+            memory::release_scratch(self.reported_scratch);
         }
     }
 }

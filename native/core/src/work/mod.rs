@@ -14,7 +14,7 @@ pub(crate) use chunked::Chunked;
 pub(crate) use cpu::Avx2;
 pub use memory::Held;
 pub(crate) use meter::sleep;
-pub use meter::{Advanced, Meter, Slice, Stop, advance, advance_or_sleep, complete, pause, scratch_bytes};
+pub use meter::{Advanced, Meter, Slice, Stop, advance, advance_or_sleep, complete, pause};
 pub(crate) use scratch::{Lease, Pool, Scratch};
 pub use shard::Counters;
 pub(crate) use shard::{Padded, thread_number};

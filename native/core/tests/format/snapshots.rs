@@ -10,7 +10,7 @@ pub const VERSION_1: &[u8] = include_bytes!("../../../../test/data/version_1.lpg
 pub const VERSION_2: &[u8] = include_bytes!("../../../../test/data/version_2.lpg");
 
 pub fn write(grid: &Grid) -> Vec<u8> {
-    complete(write_snapshot(grid, &mut Meter::default()))
+    complete(write_snapshot(grid, &mut Meter::default())).unwrap()
 }
 
 /// Puts the checksum right, so that a change reaches what lies behind it.

@@ -3,7 +3,7 @@
 use lib_path_core::format::{draw, write_snapshot};
 use lib_path_core::grid::{Barrier, Change, Edit};
 use lib_path_core::index::Index;
-use lib_path_core::work::{Meter, Table, memory};
+use lib_path_core::work::{Meter, Table};
 use rustler::types::atom::ok;
 use rustler::{Atom, Encoder, Env, NifMap, NifResult, ResourceArc, Term};
 
@@ -122,11 +122,7 @@ fn grid_copy(env: Env, handle: &GridHandle) -> ResourceArc<GridHandle> {
 fn grid_snapshot<'a>(env: Env<'a>, handle: &GridHandle) -> NifResult<Term<'a>> {
     let map = handle.0.current();
     job::run(env, Account::Nobody, async move {
-        let cells = map.grid.layout().width as usize * map.grid.layout().height as usize;
-        if cells > 1 << 20 && !memory::has_room(cells) {
-            return Err(Error::SystemLimit);
-        }
-        Ok(Bytes(write_snapshot(&map.grid, &mut Meter::default()).await))
+        Ok::<_, Error>(Bytes::new(write_snapshot(&map.grid, &mut Meter::default()).await?))
     })
 }
 
@@ -136,6 +132,6 @@ fn grid_draw<'a>(env: Env<'a>, handle: &GridHandle, path: KeptBytes, has_coordin
     job::run(env, Account::Nobody, async move {
         let meter = &mut Meter::default();
         let path = packed::cell_list(&path, meter).await?;
-        Ok::<_, Error>(Bytes(draw(&map.grid, &path, has_coordinates, meter).await?))
+        Ok::<_, Error>(Bytes::new(draw(&map.grid, &path, has_coordinates, meter).await?))
     })
 }

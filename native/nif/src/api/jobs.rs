@@ -1,9 +1,11 @@
 //! The NIFs behind `lib_path_job`.
 
+use lib_path_core::work::{Meter, pause};
 use rustler::types::atom::ok;
-use rustler::{Atom, NifResult, Term};
+use rustler::{Atom, Env, NifResult, Term};
 
-use crate::job::{self, Job};
+use crate::job::{self, Account, Job, Small};
+use crate::term::error::Error;
 use crate::term::values::Integer;
 
 #[rustler::nif(schedule = "DirtyCpu")]
@@ -26,4 +28,17 @@ fn set_alarm(job: &Job, message: Term) -> bool {
 fn abandon(job: &Job) -> Atom {
     job.abandon();
     ok()
+}
+
+/// A job that counts what its caller allocates as scratch memory, from its second slice until its third.
+#[rustler::nif]
+fn claim(env: Env<'_>, bytes: usize) -> NifResult<Term<'_>> {
+    job::run(env, Account::Nobody, async move {
+        let mut meter = Meter::default();
+        pause().await;
+        meter.claim(bytes);
+        meter.check_limits()?;
+        pause().await;
+        Ok::<_, Error>(Small(ok()))
+    })
 }

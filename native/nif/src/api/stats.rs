@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use lib_path_core::live::{SharedGrid, idle_scratch_bytes};
 use lib_path_core::query::Field;
-use lib_path_core::work::{memory, scratch_bytes};
+use lib_path_core::work::memory;
 use rustler::types::atom::ok;
 use rustler::{Atom, NifMap};
 
@@ -28,7 +28,7 @@ struct Stats {
 
 #[rustler::nif]
 fn stats() -> Stats {
-    let ([grid_searches, host_searches], scratch_bytes) = (SEARCHES.totals(), scratch_bytes());
+    let ([grid_searches, host_searches], scratch_bytes) = (SEARCHES.totals(), memory::scratch_bytes());
     Stats {
         maps: registry::count(),
         grids: SharedGrid::count(),
@@ -52,11 +52,6 @@ fn count_host_search() -> Atom {
 #[rustler::nif]
 fn ever_held_bytes() -> u64 {
     memory::ever_held_bytes()
-}
-
-#[rustler::nif]
-fn has_room(bytes: usize) -> bool {
-    memory::has_room(bytes)
 }
 
 /// The floor under every figure in the benchmarks.

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use lib_path_core::live::Usage;
 use lib_path_core::space::Pos;
-use lib_path_core::work::{Slice, advance, memory, scratch_bytes};
+use lib_path_core::work::{Meter, Slice, advance, memory};
 use rustler::{Encoder, Env, Error, NifResult, Resource, ResourceArc, Term};
 
 use super::alarm::{Alarm, Ringer};
@@ -27,22 +27,20 @@ struct Stint {
     length: Duration,
     /// List items that take about as long again.
     quota: usize,
-    /// Calls between checks that the system has memory left.
-    calls_per_probe: usize,
 }
 
 const fn slice_length(micros: usize) -> Duration {
     if cfg!(feature = "fault_injection") { Duration::ZERO } else { Duration::from_micros(micros as u64) }
 }
 
-const NORMAL: Stint = Stint { length: slice_length(200), quota: 4096, calls_per_probe: 1024 };
+const NORMAL: Stint = Stint { length: slice_length(200), quota: 4096 };
 /// The VM collects large heaps on the dirty schedulers, and queues that behind a slice of every job.
 /// So the jobs share this much time, and the more there are, the shorter their slices.
 const DIRTY_ROUND_MICROS: usize = 2000;
 /// Any shorter, and the trips to a dirty scheduler would cost as much as the work.
 const LEAST_DIRTY_MICROS: usize = 50;
 /// What a list item may cost the caller's heap, which the collector copies as it grows.
-const HEAP_BYTES_PER_ITEM: usize = 256;
+const HEAP_BYTES_PER_ITEM: usize = 128;
 
 pub static DIRTY_SCHEDULERS: AtomicUsize = AtomicUsize::new(1);
 
@@ -50,7 +48,7 @@ fn dirty_stint() -> Stint {
     let awake = JOBS.load(Relaxed).saturating_sub(SLEEPING_JOBS.load(Relaxed));
     let share = DIRTY_ROUND_MICROS * DIRTY_SCHEDULERS.load(Relaxed) / awake.max(1);
     let micros = share.clamp(LEAST_DIRTY_MICROS, DIRTY_ROUND_MICROS);
-    Stint { length: slice_length(micros), quota: 16 * micros, calls_per_probe: DIRTY_ROUND_MICROS / micros }
+    Stint { length: slice_length(micros), quota: 16 * micros }
 }
 
 /// Whom the work is counted for.
@@ -64,32 +62,29 @@ pub enum Account<'a> {
     HostSearch(usize),
 }
 
+struct Unfinished {
+    task: Box<dyn Task>,
+    /// Counts the part of the answer that is built as scratch memory.
+    answer: Meter,
+}
+
 pub struct Job {
     /// Empty while it runs, and once it has ended.
-    task: Mutex<Option<Box<dyn Task>>>,
+    task: Mutex<Option<Unfinished>>,
     alarm: Arc<Alarm>,
     waker: Waker,
     usage: Option<Arc<Usage>>,
     scratch_limit: Option<usize>,
     /// Whether it is a search that is yet to be counted as a dirty one.
     is_clean_search: AtomicBool,
-    calls: AtomicUsize,
-    built: AtomicUsize,
 }
 
 #[rustler::resource_impl]
 impl Resource for Job {}
 
 impl Job {
-    fn task(&self) -> MutexGuard<'_, Option<Box<dyn Task>>> {
+    fn task(&self) -> MutexGuard<'_, Option<Unfinished>> {
         self.task.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Whether the system has the memory for another call, in which scratch vectors may double.
-    fn has_room(&self, stint: Stint, call: &Call) -> bool {
-        let built = self.built.fetch_add(call.built, Relaxed) + call.built;
-        !(self.calls.fetch_add(1, Relaxed) + 1).is_multiple_of(stint.calls_per_probe)
-            || memory::has_room(scratch_bytes() / 2 + built * HEAP_BYTES_PER_ITEM)
     }
 
     /// Has `message` sent to the caller when the job is woken. False if it already is.
@@ -158,12 +153,10 @@ pub fn start<'a>(env: Env<'a>, account: Account, mut task: impl Task) -> NifResu
     let job = Job {
         waker: alarm.clone().into(),
         alarm,
-        task: Mutex::new(Some(Box::new(task))),
+        task: Mutex::new(Some(Unfinished { task: Box::new(task), answer: Meter::default() })),
         usage: usage.cloned(),
         scratch_limit,
         is_clean_search,
-        calls: 0.into(),
-        built: 0.into(),
     };
     Ok(report(ResourceArc::new(job).encode(env), &progress, call.carry))
 }
@@ -191,7 +184,7 @@ fn continue_job<'a>(
     limit: Option<usize>,
 ) -> (NifResult<Term<'a>>, u64) {
     /// Counts the job as ended, even by a panic, unless it is put back.
-    struct Running(Option<Box<dyn Task>>);
+    struct Running(Option<Unfinished>);
     impl Drop for Running {
         fn drop(&mut self) {
             if self.0.is_some() {
@@ -204,16 +197,20 @@ fn continue_job<'a>(
     let _ringer = Ringer(job_term.get_env());
     job.alarm.turn_off();
     let mut running = Running(job.task().take());
-    let Some(task) = &mut running.0 else { return (Err(Error::BadArg), 0) };
+    let Some(Unfinished { task, answer }) = &mut running.0 else { return (Err(Error::BadArg), 0) };
     let mut call = Call { carry, waker: &job.waker, quota: stint.quota, built: 0 };
     let slice = Slice { length: stint.length, scratch_limit: limit.or(job.scratch_limit) };
-    let (progress, units) = slice.run(|| task.advance(&mut call));
+    let ((progress, has_room), units) = slice.run(|| {
+        let progress = task.advance(&mut call);
+        answer.claim(call.built * HEAP_BYTES_PER_ITEM);
+        (progress, answer.check_limits().is_ok())
+    });
     if let Some(usage) = &job.usage {
         usage.add([0, units]);
     }
     if let Ok(Progress::More | Progress::Asleep(_) | Progress::Needs(_)) = progress {
         *job.task() = running.0.take();
-        if !job.has_room(stint, &call) {
+        if !has_room {
             job.abandon();
             return (crate::term::error::Error::SystemLimit.deliver(job_term.get_env()), units);
         }

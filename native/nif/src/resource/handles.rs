@@ -1,16 +1,26 @@
-//! The references that callers hold.
+//! The references that callers hold. The VM runs the destructors of all that a process held at one go, so even small
+//! things are freed elsewhere.
 
-use rustler::Resource;
+use rustler::{Env, Resource};
 
 use lib_path_core::live::SharedGrid;
 use lib_path_core::query::Field;
+use lib_path_core::work::memory;
 
 pub struct GridHandle(pub SharedGrid);
 
 #[rustler::resource_impl]
-impl Resource for GridHandle {}
+impl Resource for GridHandle {
+    fn destructor(self, _env: Env<'_>) {
+        memory::discard_elsewhere(self);
+    }
+}
 
 pub struct FieldHandle(pub Field);
 
 #[rustler::resource_impl]
-impl Resource for FieldHandle {}
+impl Resource for FieldHandle {
+    fn destructor(self, _env: Env<'_>) {
+        memory::discard_elsewhere(self);
+    }
+}

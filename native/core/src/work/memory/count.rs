@@ -1,0 +1,102 @@
+//! What the library holds, and whether it may have more.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+static HELD: AtomicUsize = AtomicUsize::new(0);
+static EVER_HELD: AtomicU64 = AtomicU64::new(0);
+static SCRATCH: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+
+/// Bytes in what outlives a job, such as grids, indexes and fields. What several of them share counts once.
+pub fn held_bytes() -> usize {
+    HELD.load(Relaxed)
+}
+
+/// Like [`held_bytes`], but it never falls.
+pub fn ever_held_bytes() -> u64 {
+    EVER_HELD.load(Relaxed)
+}
+
+/// Bytes of scratch memory in the jobs that are under way.
+pub fn scratch_bytes() -> usize {
+    SCRATCH.load(Relaxed)
+}
+
+/// The most that was held and scratch together, since this was last asked.
+pub(super) fn take_peak() -> usize {
+    PEAK.swap(held_bytes() + scratch_bytes(), Relaxed)
+}
+
+fn note_total(bytes: usize) {
+    if bytes > PEAK.load(Relaxed) {
+        PEAK.store(bytes, Relaxed);
+    }
+}
+
+/// Counts its owner's bytes in [`held_bytes`] for as long as it lives.
+#[derive(Debug, Default)]
+pub struct Held(usize);
+
+impl Held {
+    pub fn new(bytes: usize) -> Self {
+        note_total(HELD.fetch_add(bytes, Relaxed) + bytes + scratch_bytes());
+        EVER_HELD.fetch_add(bytes as u64, Relaxed);
+        Self(bytes)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0
+    }
+}
+
+impl Clone for Held {
+    fn clone(&self) -> Self {
+        Self::new(self.0)
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        HELD.fetch_sub(self.0, Relaxed);
+    }
+}
+
+/// Counts more scratch memory, unless that would pass the limit or the system is short.
+pub fn claim_scratch(bytes: usize, limit: Option<usize>) -> bool {
+    let add = |scratch: usize| scratch.checked_add(bytes).filter(|&sum| limit.is_none_or(|limit| sum <= limit));
+    let Ok(before) = SCRATCH.fetch_update(Relaxed, Relaxed, add) else { return false };
+    let total = held_bytes().saturating_add(before + bytes);
+    // Any vector among the scratch may be about to double.
+    let is_granted = has_room(total - bytes, total, before + bytes);
+    if is_granted {
+        note_total(total);
+    } else {
+        release_scratch(bytes);
+    }
+    is_granted
+}
+
+pub fn release_scratch(bytes: usize) {
+    SCRATCH.fetch_sub(bytes, Relaxed);
+}
+
+/// Where address space is capped, a small allocation can fail, and that ends the program. So for every few megabytes
+/// that the count rises, this reserves what is `wanted` and a margin, and lets go. Untouched, that proves no more.
+fn has_room(total_before: usize, total: usize, wanted: usize) -> bool {
+    const STEP: usize = 8 << 20;
+    /// For the next step, and for the program around us.
+    const MARGIN: usize = 128 << 20;
+    /// The least total since the system last said yes.
+    static LOWEST: AtomicUsize = AtomicUsize::new(0);
+    if total - LOWEST.fetch_min(total_before, Relaxed).min(total_before) < STEP {
+        return true;
+    }
+    let mut probe = Vec::<u8>::new();
+    let is_granted = probe.try_reserve_exact(wanted.saturating_add(MARGIN)).is_ok();
+    // Or the compiler would drop the allocation, and assume that it succeeds.
+    std::hint::black_box(&mut probe);
+    if is_granted {
+        LOWEST.store(total, Relaxed);
+    }
+    is_granted
+}
