@@ -1,7 +1,7 @@
 //! Writes a grid as a mask that loads with no options.
 
 use anyhow::{Result, ensure};
-use lib_path_core::grid::{Grid, PIT, WALL};
+use lib_path_core::grid::{Grid, PIT, Terrain, WALL};
 use lib_path_core::space::{Cell, Movement};
 
 pub fn characters(grid: &Grid) -> Result<Vec<u8>> {
@@ -13,14 +13,19 @@ pub fn characters(grid: &Grid) -> Result<Vec<u8>> {
 }
 
 pub fn csv(grid: &Grid) -> Result<Vec<u8>> {
+    let text = write(grid, |code| if code == WALL { b"1," } else { b"0," })?;
     ensure!(grid.palette().pit_count() == 0, "CSV cannot hold the map's pits: write a snapshot or a mask");
-    write(grid, |code| if code == WALL { b"1," } else { b"0," })
+    Ok(text)
 }
 
 fn write<const N: usize>(grid: &Grid, spell: impl Fn(u8) -> &'static [u8; N]) -> Result<Vec<u8>> {
     let layout = grid.layout();
     let (movement, usual) = (grid.movement(), Movement::default());
-    let is_plain = grid.palette().costs_in_use().all(|(cost, _)| cost.total_cmp(&1.0).is_eq());
+    let palette = grid.palette();
+    ensure!(palette.kinds().is_empty(), "a mask cannot hold the map's kinds: write a snapshot");
+    let has_cover = palette.in_use().any(|(code, _)| palette.terrain(code) == Terrain::Cover);
+    ensure!(!has_cover, "a mask cannot hold the map's cover: write a snapshot");
+    let is_plain = palette.costs_in_use().all(|(cost, _)| cost.total_cmp(&1.0).is_eq());
     ensure!(is_plain, "a mask cannot hold the map's costs: write a snapshot");
     ensure!(
         layout.origin == Cell::default(),

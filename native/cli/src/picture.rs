@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
-use lib_path_core::grid::{Grid, Terrain};
+use lib_path_core::grid::{Code, Grid, Terrain};
 use lib_path_core::space::{Cell, Cost, Layout, Pos, Size};
 use png::{ColorType, Compression, Encoder};
+
+use crate::values::{kinds_in_use, material_name};
 
 const MAX_PIXELS: usize = 1 << 28;
 
@@ -21,17 +23,31 @@ const PATH: Colour = 3;
 const START: Colour = 4;
 const GOAL: Colour = 5;
 const AVOIDED: Colour = 6;
-const FIXED: [Rgb; 7] =
-    [[245, 242, 234], [43, 45, 56], [118, 170, 214], [217, 48, 62], [22, 150, 80], [124, 58, 200], [120, 120, 128]];
+const COVER: Colour = 7;
+const FIXED: [Rgb; 8] = [
+    [245, 242, 234],
+    [43, 45, 56],
+    [118, 170, 214],
+    [217, 48, 62],
+    [22, 150, 80],
+    [124, 58, 200],
+    [120, 120, 128],
+    [84, 130, 76],
+];
 /// Colours in each of the three ranges that follow the fixed ones.
 const SHADES: u8 = 64;
 const CHEAP: Colour = FIXED.len() as Colour;
 const DEAR: Colour = CHEAP + SHADES;
 const REGIONS: Colour = DEAR + SHADES;
+/// Kinds take these hues in turn, each in three tones: for ground, for pits and cover, and for walls.
+const KIND_HUES: u8 = 18;
+const KINDS: Colour = REGIONS + SHADES;
 
 pub struct Picture {
     pub width: usize,
     pub height: usize,
+    /// A line for each kind, with its colour.
+    pub key: Vec<String>,
     layout: Layout,
     scale: usize,
     pixels: Vec<Colour>,
@@ -43,8 +59,14 @@ impl Picture {
         let scale = scale.map_or((1024 / layout.width.max(layout.height) as usize).clamp(1, 16), usize::from);
         let (width, height) = (layout.width as usize * scale, layout.height as usize * scale);
         ensure!(width * height <= MAX_PIXELS, "a picture of {width} by {height} is too large: lower --scale");
-        let by_code: Vec<_> =
-            (0..grid.palette().costs().len()).map(|code| colour(grid.palette().terrain(code as u8), grid)).collect();
+        let by_code: Vec<_> = grid.palette().codes().map(|code| colour(code, grid)).collect();
+        let shown =
+            kinds_in_use(grid.palette()).into_iter().filter(|kind| !(shows_regions && grid.palette().is_open(kind.1)));
+        let key = shown.map(|(_, code, _)| {
+            let [red, green, blue] = palette()[usize::from(by_code[usize::from(code)])];
+            format!("#{red:02x}{green:02x}{blue:02x} is {}", material_name(&grid.palette().material(code)))
+        });
+        let key = key.collect();
         let mut by_region = HashMap::new();
         let mut pixels = Vec::with_capacity(width * height);
         for z in 0..layout.height {
@@ -59,7 +81,7 @@ impl Picture {
             }
             (1..scale).for_each(|_| pixels.extend_from_within(start..start + width));
         }
-        Ok(Self { width, height, layout, scale, pixels })
+        Ok(Self { width, height, key, layout, scale, pixels })
     }
 
     /// A line through the middle of a walker of this size.
@@ -123,12 +145,22 @@ impl Picture {
 }
 
 /// A cost's shade is its place between floor and the map's most extreme cost, on a log scale.
-fn colour(terrain: Terrain, grid: &Grid) -> Colour {
+fn colour(code: Code, grid: &Grid) -> Colour {
+    let terrain = grid.palette().terrain(code);
+    if let Some(rank) = grid.palette().kinds().into_iter().position(|kind| Some(kind) == grid.palette().kind(code)) {
+        let tone = match terrain {
+            Terrain::Ground(_) => 0,
+            Terrain::Pit | Terrain::Cover => 1,
+            Terrain::Wall => 2,
+        };
+        return KINDS + tone * KIND_HUES + rank as u8 % KIND_HUES;
+    }
     let shade = |cost: f64, extreme: f64| ((cost.log(extreme) * f64::from(SHADES)) as u8).min(SHADES - 1);
     match terrain {
         Terrain::Wall => WALL,
         Terrain::Pit => PIT,
-        Terrain::FLOOR | Terrain::Cover => FLOOR,
+        Terrain::Cover => COVER,
+        Terrain::FLOOR => FLOOR,
         Terrain::Ground(cost) if cost < Cost::FLOOR => CHEAP + shade(cost.get(), grid.cheapest()),
         Terrain::Ground(cost) => DEAR + shade(cost.get(), grid.dearest()),
     }
@@ -144,14 +176,17 @@ fn palette() -> Vec<Rgb> {
         })
     };
     // Steps of the golden angle keep each hue far from the last few.
-    let hues = (0..SHADES).map(|region| {
-        [0.0, 120.0, 240.0]
-            .map(|phase| (190.0 + 55.0 * (f64::from(region) * 137.5 + 60.0 - phase).to_radians().cos()) as u8)
-    });
+    let hues = |count: u8, tone: f64| {
+        (0..count).map(move |hue| {
+            [0.0, 120.0, 240.0]
+                .map(|phase| (tone + 55.0 * (f64::from(hue) * 137.5 + 60.0 - phase).to_radians().cos()) as u8)
+        })
+    };
     FIXED
         .into_iter()
         .chain(ramp([222, 238, 208], [160, 212, 150]))
         .chain(ramp([243, 225, 175], [176, 118, 52]))
-        .chain(hues)
+        .chain(hues(SHADES, 190.0))
+        .chain([195.0, 140.0, 80.0].into_iter().flat_map(|tone| hues(KIND_HUES, tone)))
         .collect()
 }

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use lib_path_core::engine::{Goal, Why};
+use lib_path_core::grid::{Grid, Material, Terrain};
 use lib_path_core::index::Map;
 use lib_path_core::query::{Format, Query, search};
-use lib_path_core::space::{Cell, Size};
-use lib_path_core::view::{TerrainTable, Walker};
+use lib_path_core::space::limits::COST_RANGE;
+use lib_path_core::space::{Cell, Cost, Size};
+use lib_path_core::view::{TerrainName, TerrainTable, Walker};
 
 use crate::values;
 
@@ -18,6 +20,9 @@ pub struct SearchArgs {
     /// The walker covers N by N cells
     #[arg(long, value_name = "N", default_value = "1", value_parser = size)]
     pub size: Size,
+    /// What a kind, or floor, wall, pit or cover, is to the walker: water=0.8, pit=floor, lava=wall
+    #[arg(long, value_name = "NAME=TERRAIN", value_parser = table_entry)]
+    terrain: Vec<(TerrainName, Option<Cost>)>,
     /// A cell that is blocked for this search
     #[arg(long, value_name = "X,Z", value_parser = values::cell, allow_hyphen_values = true)]
     pub avoid: Vec<Cell>,
@@ -57,6 +62,20 @@ fn size(text: &str) -> anyhow::Result<Size> {
     Size::new(text.parse()?).context("it is 1 or more")
 }
 
+fn table_entry(text: &str) -> anyhow::Result<(TerrainName, Option<Cost>)> {
+    let (name, meaning) = text.rsplit_once('=').context("write it as NAME=TERRAIN")?;
+    let cost = match values::material(meaning) {
+        Ok(Material { terrain: Terrain::Ground(cost), kind: None }) => Some(cost),
+        Ok(Material { terrain: Terrain::Wall, kind: None }) => None,
+        _ => bail!(
+            "to a walker, a terrain is floor, wall, or a cost from {} to {}",
+            COST_RANGE.start(),
+            COST_RANGE.end()
+        ),
+    };
+    Ok((TerrainName::new(name.trim()).context("a kind's name has at most 255 characters")?, cost))
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum PathFormat {
     Cells,
@@ -65,6 +84,16 @@ enum PathFormat {
 }
 
 impl SearchArgs {
+    /// A search passes over a kind that the map lacks, but here it is likely to be misspelt.
+    pub fn warnings(&self, grid: &Grid) -> Vec<String> {
+        let kinds = grid.palette().kinds();
+        let lacking = self.terrain.iter().filter_map(|(name, _)| match name {
+            TerrainName::Kind(kind) if !kinds.contains(&kind) => Some(kind),
+            _ => None,
+        });
+        lacking.map(|kind| format!("--terrain names \"{kind}\", and no cell is of that kind")).collect()
+    }
+
     pub fn search(&self, map: &Map, from: Cell, to: Cell) -> Outcome {
         let query = self.query(from, to);
         let started = Instant::now();
@@ -90,7 +119,7 @@ impl SearchArgs {
             goal,
             walker: Walker {
                 size: self.size,
-                terrain: TerrainTable::default(),
+                terrain: TerrainTable(self.terrain.clone()),
                 penalty: Vec::new(),
                 avoid: self.avoid.iter().copied().collect(),
             },

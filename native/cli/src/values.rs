@@ -1,8 +1,9 @@
 //! Values on the command line.
 
 use anyhow::{Context, Result, ensure};
-use lib_path_core::space::limits::DIAGONAL_COST_RANGE;
-use lib_path_core::space::{Cell, Diagonal};
+use lib_path_core::grid::{Code, Material, Palette, Terrain};
+use lib_path_core::space::limits::{COST_RANGE, DIAGONAL_COST_RANGE};
+use lib_path_core::space::{Cell, Diagonal, Kind};
 
 /// `X,Z`, or `{X,Z}` as Erlang prints it.
 pub fn cell(text: &str) -> Result<Cell> {
@@ -35,4 +36,51 @@ pub fn distance(text: &str) -> Result<f64> {
     let number: f64 = text.parse()?;
     ensure!(number.is_finite() && number >= 0.0, "it is a number from 0 up");
     Ok(number)
+}
+
+/// A terrain, or a kind as `NAME:TERRAIN`.
+pub fn material(text: &str) -> Result<Material> {
+    let Some((name, plain)) = text.rsplit_once(':') else { return Ok(terrain(text)?.into()) };
+    let kind = Kind::new(name.trim()).filter(|kind| !kind.name().is_empty());
+    let kind = kind.context("a kind's name has 1 to 255 characters, and is not floor, wall, pit or cover")?;
+    Ok(Material { terrain: terrain(plain)?, kind: Some(kind) })
+}
+
+fn terrain(text: &str) -> Result<Terrain> {
+    Ok(match text.trim().to_lowercase().as_str() {
+        "floor" => Terrain::FLOOR,
+        "wall" => Terrain::Wall,
+        "pit" => Terrain::Pit,
+        "cover" => Terrain::Cover,
+        number => {
+            let unknown = || format!("{text:?} is not floor, wall, pit, cover, a cost, or a kind such as water:pit");
+            let cost = number.parse().ok().with_context(unknown)?;
+            let (least, most) = COST_RANGE.into_inner();
+            Terrain::ground(cost).with_context(|| format!("a cost is from {least} to {most}, not {text}"))?
+        }
+    })
+}
+
+pub fn terrain_name(terrain: Terrain) -> String {
+    match terrain {
+        Terrain::FLOOR => "floor".into(),
+        Terrain::Wall => "wall".into(),
+        Terrain::Pit => "pit".into(),
+        Terrain::Cover => "cover".into(),
+        Terrain::Ground(cost) => cost.get().to_string(),
+    }
+}
+
+/// Each kind that some cell has, by name: once for each of its codes, with the number of those cells.
+pub fn kinds_in_use(palette: &Palette) -> Vec<(&Kind, Code, u32)> {
+    let mut kinds: Vec<_> =
+        palette.in_use().filter_map(|(code, cells)| Some((palette.kind(code)?, code, cells))).collect();
+    kinds.sort();
+    kinds
+}
+
+/// As `--legend` takes it.
+pub fn material_name(Material { terrain, kind }: &Material) -> String {
+    let plain = terrain_name(*terrain);
+    kind.as_ref().map_or(plain.clone(), |kind| format!("{}:{plain}", kind.name()))
 }

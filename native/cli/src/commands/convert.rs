@@ -38,7 +38,7 @@ pub struct Convert {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    /// Cells, costs, origin and movement rules
+    /// Cells, costs, kinds, origin and movement rules
     Snapshot,
     /// A character a cell
     Mask,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use console::{Term, style};
-use lib_path_core::format::draw;
+use lib_path_core::format::{draw, symbol};
 use lib_path_core::grid::Grid;
 use lib_path_core::index::Map;
 use lib_path_core::space::Cell;
@@ -14,7 +14,8 @@ use serde_json::json;
 
 use crate::input::MapArgs;
 use crate::search::{Outcome, SearchArgs};
-use crate::values;
+use crate::terminal::{plain, print_warnings};
+use crate::values::{self, kinds_in_use, material_name};
 
 #[derive(clap::Args)]
 pub struct Find {
@@ -29,6 +30,9 @@ pub struct Find {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Write each X above the picture, and each Z beside it
+    #[arg(long, conflicts_with = "json")]
+    coordinates: bool,
     #[command(flatten)]
     search_args: SearchArgs,
     #[command(flatten)]
@@ -38,13 +42,14 @@ pub struct Find {
 impl Find {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let map = Map::from(self.map_args.load(&self.map)?);
+        print_warnings(&self.map, &self.search_args.warnings(&map.grid));
         let outcome = self.search_args.search(&map, self.from, self.to);
         if self.json {
             return Ok(writeln!(out, "{}", to_json(&outcome))?);
         }
         if !outcome.path.is_empty() {
             let cells: Vec<_> = outcome.path.iter().map(|Cell { x, z }| format!("{x},{z}")).collect();
-            writeln!(out, "{}\n{}", cells.join(" "), picture(&map.grid, &outcome.path))?;
+            writeln!(out, "{}\n{}", cells.join(" "), picture(&map.grid, &outcome.path, self.coordinates))?;
         }
         Ok(writeln!(out, "{outcome}")?)
     }
@@ -61,13 +66,24 @@ fn to_json(outcome: &Outcome) -> serde_json::Value {
     json!({"result": result, "reason": reason, "path": path, "cost": outcome.cost, "microseconds": microseconds})
 }
 
-fn picture(grid: &Grid, path: &[Cell]) -> String {
-    let text =
-        complete(draw(grid, path, false, &mut Meter::default())).ok().and_then(|text| String::from_utf8(text).ok());
+fn picture(grid: &Grid, path: &[Cell], has_coordinates: bool) -> String {
+    let text = complete(draw(grid, path, has_coordinates, &mut Meter::default()))
+        .ok()
+        .and_then(|text| String::from_utf8(text).ok());
     let columns = Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
     let Some(text) = text.filter(|text| text.lines().all(|line| line.len() <= columns)) else {
         return "The path is too large to draw here: use `lib_path render --path`.".into();
     };
     let highlight = |text: String, mark: char| text.replace(mark, &style(mark).red().bold().to_string());
-    ['*', 'S', 'G'].into_iter().fold(text.trim_end().to_owned(), highlight)
+    let mut picture = ['*', 'S', 'G'].into_iter().fold(text.trim_end().to_owned(), highlight);
+    for (_, code, _) in kinds_in_use(grid.palette()) {
+        let mark = char::from(symbol(grid.palette(), code));
+        if text.contains(mark) {
+            picture.extend([
+                "\n".into(),
+                plain(format_args!("{mark} is {}", material_name(&grid.palette().material(code)))),
+            ]);
+        }
+    }
+    picture
 }

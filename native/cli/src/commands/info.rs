@@ -4,11 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use lib_path_core::grid::{Palette, Terrain};
 use lib_path_core::space::{Cell, Layout, Movement};
 use serde_json::json;
 
 use crate::input::MapArgs;
-use crate::values::diagonal_name;
+use crate::terminal::{counted, plain};
+use crate::values::{diagonal_name, kinds_in_use, material_name, terrain_name};
 
 #[derive(clap::Args)]
 pub struct Info {
@@ -26,32 +28,52 @@ impl Info {
         let grid = self.map_args.load(&self.map)?;
         let &Layout { width, height, origin, .. } = grid.layout();
         let Movement { diagonal, diagonal_cost } = grid.movement();
-        let diagonal = diagonal_name(diagonal);
-        let (cells, walkable, pits) = ((width * height) as usize, grid.walkable_count(), grid.palette().pit_count());
+        let (diagonal, palette) = (diagonal_name(diagonal), grid.palette());
+        let (cells, walkable, pits) = ((width * height) as usize, grid.walkable_count(), palette.pit_count());
         let (walls, regions) = (cells - walkable - pits as usize, grid.region_count());
-        let mut costs: Vec<_> = grid.palette().costs_in_use().collect();
-        costs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (costs, kinds) = (costs(palette), kinds_in_use(palette));
+        let cover = palette.in_use().filter(|&(code, _)| palette.terrain(code) == Terrain::Cover);
+        let cover: u32 = cover.map(|(_, cells)| cells).sum();
         if self.json {
             let costs: Vec<_> = costs.iter().map(|(cost, cells)| json!({"cost": cost, "cells": cells})).collect();
+            let kinds = kinds.iter().map(|&(kind, code, cells)| {
+                json!({"name": kind.name(), "terrain": terrain_name(palette.terrain(code)), "cells": cells})
+            });
             let info = json!({
                 "width": width, "height": height, "origin": [origin.x, origin.z],
                 "walkable": walkable, "walls": walls, "pits": pits, "regions": regions, "costs": costs,
+                "cover": cover, "kinds": kinds.collect::<Vec<_>>(),
                 "diagonal": diagonal, "diagonal_cost": diagonal_cost, "bytes": grid.bytes(),
             });
-            return Ok(writeln!(out, "{info}")?);
+            return Ok(writeln!(out, "{}", plain(info))?);
         }
         let Cell { x, z } = grid.layout().bounds().max.cell(origin);
         writeln!(out, "size      {width} by {height}, from {},{} to {x},{z}", origin.x, origin.z)?;
         writeln!(out, "walkable  {walkable} ({:.1}%)", 100.0 * walkable as f64 / cells as f64)?;
         writeln!(out, "walls     {walls}")?;
         writeln!(out, "pits      {pits}")?;
+        if cover > 0 {
+            writeln!(out, "cover     {cover}")?;
+        }
         writeln!(out, "regions   {regions}")?;
         writeln!(out, "diagonal  {diagonal}, costing {diagonal_cost}")?;
         writeln!(out, "memory    {}", indicatif::HumanBytes(grid.bytes() as u64))?;
-        for (index, (cost, cells)) in costs.iter().enumerate() {
-            let (label, plural) = (if index == 0 { "costs" } else { "" }, if *cells == 1 { "" } else { "s" });
-            writeln!(out, "{label:9} {cost} on {cells} cell{plural}")?;
-        }
-        Ok(())
+        list(out, "costs", costs.iter().map(|&(cost, cells)| (cost.to_string(), cells)))?;
+        list(out, "kinds", kinds.iter().map(|&(_, code, cells)| (material_name(&palette.material(code)), cells)))
     }
+}
+
+/// Cheapest first, each with its cells of any kind.
+fn costs(palette: &Palette) -> Vec<(f64, u32)> {
+    let mut costs: Vec<_> = palette.costs_in_use().collect();
+    costs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let same_costs = costs.chunk_by(|a, b| a.0.total_cmp(&b.0).is_eq());
+    same_costs.map(|same| (same[0].0, same.iter().map(|(_, cells)| cells).sum())).collect()
+}
+
+fn list(out: &mut impl Write, mut label: &str, items: impl Iterator<Item = (String, u32)>) -> Result<()> {
+    for (item, cells) in items {
+        writeln!(out, "{:9} {} on {}", std::mem::take(&mut label), plain(item), counted(cells as usize, "cell"))?;
+    }
+    Ok(())
 }

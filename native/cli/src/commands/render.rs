@@ -10,7 +10,7 @@ use lib_path_core::space::Cell;
 use crate::input::MapArgs;
 use crate::picture::Picture;
 use crate::search::SearchArgs;
-use crate::terminal::plain;
+use crate::terminal::{plain, print_warnings};
 use crate::{output, values};
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Render {
     /// Draw a path between two cells, each given as X,Z
     #[arg(long, num_args = 2, value_names = ["FROM", "TO"], value_parser = values::cell, allow_hyphen_values = true)]
     path: Vec<Cell>,
-    /// Colour the walkable cells by region, and not by cost
+    /// Colour the walkable cells by region, and not by cost or kind
     #[arg(long)]
     regions: bool,
     /// Pixels along a cell's side [default: up to 16, for a picture of about 1024]
@@ -38,6 +38,7 @@ pub struct Render {
 impl Render {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let map = Map::from(self.map_args.load(&self.map)?);
+        print_warnings(&self.map, &self.search_args.warnings(&map.grid));
         let mut picture =
             Picture::new(&map.grid, self.scale, self.regions).with_context(|| self.map.display().to_string())?;
         picture.mark_avoided(&self.search_args.avoid);
@@ -49,6 +50,7 @@ impl Render {
             outcomes.push(outcome);
         }
         output::write(&self.output, &picture.to_png()?, &self.map)?;
+        picture.key.iter().try_for_each(|line| writeln!(out, "{}", plain(line)))?;
         outcomes.iter().try_for_each(|outcome| writeln!(out, "{outcome}"))?;
         Ok(writeln!(out, "wrote {}, {} by {} pixels", plain(self.output.display()), picture.width, picture.height)?)
     }

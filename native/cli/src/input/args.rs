@@ -10,15 +10,18 @@ use crate::values;
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading the map")]
 pub struct MapArgs {
-    /// What a value, a colour or a property means: 1=floor, '~=2.5', '#ff0000=pit', transparent=wall, default=wall
+    /// What a value, a colour or a property means: 1=floor, 2=cover, '~=2.5', '#0000ff=water:pit', default=wall
     #[arg(long, value_name = "KEY=TERRAIN", value_parser = legend::entry, allow_hyphen_values = true)]
     pub(super) legend: Vec<legend::Entry>,
     /// Tiled: a layer or group in which any tile or shape is a wall [default: collision, or else collisions]
     #[arg(long, value_name = "NAME")]
     pub(super) layer: Vec<String>,
-    /// Tiled: the tile or object property that gives walls (true) or costs (a number)
+    /// Tiled: the tile or object property that gives walls (true), costs (a number) or any terrain (water:pit)
     #[arg(long, value_name = "NAME")]
     pub(super) property: Option<String>,
+    /// Tiled: on a collision layer, what lacks the property is a wall
+    #[arg(long, requires = "property")]
+    pub(super) else_wall: bool,
     /// Tiled: make walls of the shapes that tiles have from the collision editor, on every layer
     #[arg(long)]
     pub(super) tile_shapes: bool,

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use lib_path_core::grid::{Code, GridBuilder, Terrain};
+use lib_path_core::grid::{Code, GridBuilder, Material, Terrain};
 use lib_path_core::space::{Cell, Pos};
 use lib_path_core::work::{Meter, complete};
 use png::{Decoder, Transformations};
@@ -69,7 +69,8 @@ impl Seen {
 
     fn check(&self, mut loaded: Loaded, args: &MapArgs) -> Loaded {
         let keys = [legend::TRANSPARENT, legend::DEFAULT].map(|key| legend::look_up(&args.legend, key));
-        let is_drawn_on_nothing = self.has_transparent && keys == [Some(Terrain::FLOOR), Some(Terrain::Wall)];
+        let is_drawn_on_nothing =
+            self.has_transparent && keys == [Terrain::FLOOR, Terrain::Wall].map(|terrain| Some(terrain.into()));
         if is_drawn_on_nothing && self.has_unlisted_white && args.threshold.is_none() {
             loaded
                 .warnings
@@ -101,7 +102,7 @@ fn hex([red, green, blue, _]: Rgba) -> String {
 }
 
 /// What the legend says of the pixel, its default aside. One that cannot be seen at all has no colour.
-fn listed(colour: Rgba, args: &MapArgs) -> Option<Terrain> {
+fn listed(colour: Rgba, args: &MapArgs) -> Option<Material> {
     let by_colour = (colour[3] > 0 && !args.legend.is_empty()).then(|| legend::look_up(&args.legend, &hex(colour)));
     let by_alpha =
         || legend::look_up(&args.legend, if is_opaque(colour) { legend::OPAQUE } else { legend::TRANSPARENT });
@@ -110,7 +111,7 @@ fn listed(colour: Rgba, args: &MapArgs) -> Option<Terrain> {
 
 fn code(colour @ [red, green, blue, _]: Rgba, pos: Pos, args: &MapArgs, builder: &mut GridBuilder) -> Result<Code> {
     let terrain = listed(colour, args)
-        .or_else(|| by_brightness([red, green, blue], args.threshold).filter(|_| is_opaque(colour)))
+        .or_else(|| by_brightness([red, green, blue], args.threshold).filter(|_| is_opaque(colour)).map(Material::from))
         .or_else(|| legend::look_up(&args.legend, legend::DEFAULT));
     let terrain = terrain.with_context(|| {
         let Cell { x, z } = pos.cell(builder.layout().origin);

@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use lib_path_core::format::{Legend, Value};
-use lib_path_core::grid::Terrain;
-use lib_path_core::space::limits::COST_RANGE;
+use lib_path_core::grid::Material;
+
+use crate::values;
 
 pub const DEFAULT: &str = "default";
 pub const OPAQUE: &str = "opaque";
@@ -13,37 +14,24 @@ pub const TRANSPARENT: &str = "transparent";
 #[derive(Clone)]
 pub struct Entry {
     pub key: String,
-    pub terrain: Terrain,
+    pub material: Material,
 }
 
 pub fn entry(text: &str) -> Result<Entry> {
     let (key, meaning) = text.rsplit_once('=').filter(|(key, _)| !key.is_empty()).context("write it as KEY=TERRAIN")?;
-    Ok(Entry { key: key.to_owned(), terrain: terrain(meaning)? })
-}
-
-pub fn terrain(text: &str) -> Result<Terrain> {
-    Ok(match text.trim().to_lowercase().as_str() {
-        "floor" => Terrain::FLOOR,
-        "wall" => Terrain::Wall,
-        "pit" => Terrain::Pit,
-        number => {
-            let cost = number.parse().ok().with_context(|| format!("{text:?} is not floor, wall, pit or a cost"))?;
-            let (least, most) = COST_RANGE.into_inner();
-            Terrain::ground(cost).with_context(|| format!("a cost is from {least} to {most}, not {text}"))?
-        }
-    })
+    Ok(Entry { key: key.to_owned(), material: values::material(meaning)? })
 }
 
 /// The last entry for the key, in any letter case.
-pub fn look_up(entries: &[Entry], key: &str) -> Option<Terrain> {
-    entries.iter().rfind(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| entry.terrain)
+pub fn look_up(entries: &[Entry], key: &str) -> Option<Material> {
+    entries.iter().rfind(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| entry.material.clone())
 }
 
 /// The entries that a mask can use.
 pub fn for_masks(entries: &[Entry]) -> Legend {
     Legend {
-        entries: entries.iter().filter_map(|entry| Some((value(&entry.key)?, entry.terrain.into()))).collect(),
-        default: look_up(entries, DEFAULT).map(Into::into),
+        entries: entries.iter().filter_map(|entry| Some((value(&entry.key)?, entry.material.clone()))).collect(),
+        default: look_up(entries, DEFAULT),
     }
 }
 

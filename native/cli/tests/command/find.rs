@@ -12,6 +12,7 @@ fn info_counts_cells_regions_and_costs() {
     let expected = json!({
         "width": 5, "height": 5, "origin": [-2, 7], "walkable": 17, "walls": 7, "pits": 1, "regions": 2, "bytes": null,
         "costs": [{"cost": 1.0, "cells": 15}, {"cost": 2.5, "cells": 2}], "diagonal": "no_squeezing", "diagonal_cost": 1.414,
+        "cover": 0, "kinds": [],
     });
     assert_eq!(info, expected);
     assert!(
@@ -77,7 +78,7 @@ fn errors_name_the_file_or_the_argument() {
     folder.refuses("find map.txt 0,0 1,1 --within 1 --in-sight 1", &["cannot be used with"]);
     folder.refuses("find map.txt 0,0 1,1 --max-cost NaN", &["--max-cost"]);
     folder.refuses("info map.txt --legend ~=0", &["from 0.01 to 1000"]);
-    folder.refuses("info map.txt --legend ~=lava", &["not floor, wall, pit or a cost"]);
+    folder.refuses("info map.txt --legend ~=lava", &["not floor, wall, pit, cover, a cost"]);
     folder.refuses("info map.txt --legend defualt=wall", &["the legend's key \"defualt\""]);
     folder.refuses("info map.txt --diagonal-cost 3", &["from 1 to 2"]);
     folder.refuses("info map.txt --origin 2147483647,0", &["32-bit"]);

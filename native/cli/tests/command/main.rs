@@ -3,6 +3,7 @@
 mod convert;
 mod find;
 mod images;
+mod kinds;
 mod listing;
 mod masks;
 mod objects;

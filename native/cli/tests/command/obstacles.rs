@@ -14,17 +14,17 @@ pub fn tmj(tileset: &Value, layers: &Value) -> String {
         .to_string()
 }
 
-fn walls(objects: &str) -> String {
+pub fn walls(objects: &str) -> String {
     format!(r#"<objectgroup name="collision">{objects}</objectgroup>"#)
 }
 
 /// The first ids of a layer, and then none.
-fn tiles(attributes: &str, ids: &[u32]) -> String {
+pub fn tiles(attributes: &str, ids: &[u32]) -> String {
     let csv: Vec<_> = (0..12).map(|index| ids.get(index).unwrap_or(&0).to_string()).collect();
     format!(r#"<layer {attributes} width="4" height="3"><data encoding="csv">{}</data></layer>"#, csv.join(","))
 }
 
-fn tileset(attributes: &str, body: &str) -> String {
+pub fn tileset(attributes: &str, body: &str) -> String {
     format!(r#"<tileset firstgid="1" {attributes}>{body}</tileset>"#)
 }
 

@@ -50,3 +50,16 @@ fn ends_far_off_the_map_and_huge_pictures_do_no_harm() {
     assert!(folder.prints("render map.txt -o a.png --path -9999999999,5 5,9999999999").contains("blocked_start"));
     folder.refuses("render map.txt -o b.png --scale 255", &["map.txt", "lower --scale"]);
 }
+
+#[test]
+fn cover_and_each_kind_have_a_colour_that_the_key_gives() {
+    let (map, legend) = (".#W%abc", "--legend %=cover --legend a=sea:pit --legend b=gate:wall --legend c=mud:floor");
+    let (_, colours) = render(map, legend);
+    assert_eq!(distinct(&colours), 7);
+    let printed = Folder::with("map.txt", map).prints(&format!("render map.txt -o map.png {legend}"));
+    for ([red, green, blue], kind) in colours[4..].iter().zip(["sea:pit", "gate:wall", "mud:floor"]) {
+        assert!(printed.contains(&format!("#{red:02x}{green:02x}{blue:02x} is {kind}\n")), "{printed}");
+    }
+    let crossed = render(map, &format!("{legend} --path 3,0 6,0 --terrain sea=floor --terrain gate=2")).1;
+    assert!(crossed[4] == crossed[5] && crossed[4] != colours[4]);
+}

@@ -65,7 +65,8 @@ pub async fn draw(grid: &Grid, path: &[Cell], has_coordinates: bool, meter: &mut
     Ok(text)
 }
 
-fn symbol(palette: &Palette, code: Code) -> u8 {
+/// What stands for the code in a picture.
+pub fn symbol(palette: &Palette, code: Code) -> u8 {
     if let Some(initial) =
         palette.kind(code).and_then(|kind| kind.name().bytes().next()).filter(u8::is_ascii_alphabetic)
     {

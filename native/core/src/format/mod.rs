@@ -10,7 +10,7 @@ mod snapshot;
 mod text;
 
 pub use cells::read_cells;
-pub use draw::draw;
+pub use draw::{draw, symbol};
 pub use error::{LineFault, MapError, SnapshotFault};
 pub use foreign::ForeignFormat;
 pub use legend::{Legend, Value};

@@ -19,6 +19,7 @@ use crate::input::args::{Cover, MapArgs};
 use crate::input::legend;
 use crate::input::loaded::Loaded;
 use crate::terminal::for_shell;
+use crate::values;
 
 /// How many cells are filled for one step of the budget.
 const CELLS_A_STEP: usize = 64;
@@ -43,11 +44,17 @@ pub fn grid(project: &Project, path: &Path, args: &MapArgs) -> Result<Loaded> {
             return Err(anyhow!([vec![missing], painter.omissions.warnings(path, name)].concat().join("; ")));
         }
     }
-    let plain: Vec<_> = chosen.into_iter().filter(|&index| !painter.is_used[index]).collect();
+    let (marked, plain): (Vec<_>, Vec<_>) = chosen.into_iter().partition(|&index| painter.is_used[index]);
+    for layer in marked.into_iter().map(|index| &project.map.layers[index]) {
+        if args.else_wall || layers::suggests_walls(&layer.place.path) {
+            painter.visit_unmarked(layer, name).with_context(|| layer.label())?;
+        }
+    }
     painter.paint(&plain, None)?;
     painter.note_layers(&plain);
     painter.visit_tile_shapes(&plain)?;
-    let loaded = Loaded { warnings: painter.omissions.warnings(path, name), grid: painter.canvas.finish()? };
+    let (grid, hidden) = painter.canvas.finish()?;
+    let loaded = Loaded { grid, warnings: Omissions { hidden, ..painter.omissions }.warnings(path, name) };
     Ok(loaded.with_contrast("see --layer, --property and --tile-shapes"))
 }
 
@@ -82,7 +89,7 @@ impl Painter<'_> {
     }
 
     fn paint_tiles(&mut self, layer: &Layer, property: Option<&str>) -> Result<bool> {
-        let (project, window) = (self.project, self.extent.window());
+        let project = self.project;
         let meaning = |painter: &mut Self, id| match (property, project.tile(id)) {
             (Some(name), tile) => {
                 let tile = tile?;
@@ -100,12 +107,39 @@ impl Painter<'_> {
         };
         self.for_each_tile(layer, meaning, |painter, &(code, is_large), x, z| {
             painter.omissions.large_tiles += usize::from(is_large);
-            match window.span(z, x..x.saturating_add(1)) {
-                Some(span) => painter.canvas.paint(span, code),
-                None => painter.omissions.off_the_map += 1,
-            }
+            painter.paint_cell(x, z, code);
             Ok(())
         })
+    }
+
+    fn paint_cell(&mut self, x: i32, z: i32, code: Code) {
+        match self.extent.window().span(z, x..x.saturating_add(1)) {
+            Some(span) => self.canvas.paint(span, code),
+            None => self.omissions.off_the_map += 1,
+        }
+    }
+
+    /// Makes walls of what lacks the property on a collision layer where some things have it, or only counts that.
+    fn visit_unmarked(&mut self, layer: &Layer, name: &str) -> Result<()> {
+        let (project, paints) = (self.project, self.args.else_wall);
+        let lacks = |property: Option<&Property>| property.and_then(Property::text).is_none_or(str::is_empty);
+        let unmarked = |_: &mut Self, id| Ok(lacks(project.tile(id)?.property(name)).then_some(()));
+        self.for_each_tile(layer, unmarked, |painter, (), x, z| {
+            if paints {
+                painter.paint_cell(x, z, WALL);
+            } else {
+                painter.omissions.unmarked += 1;
+            }
+            Ok(())
+        })?;
+        for object in layer.objects() {
+            let instance = project.instance(object)?;
+            match lacks(instance.property(name)) {
+                true if paints => self.paint_object(&instance, layer, WALL)?,
+                is_unmarked => self.omissions.unmarked += usize::from(is_unmarked),
+            }
+        }
+        Ok(())
     }
 
     /// Works out once what each of the layer's tiles means, and acts on those that mean something, in each of their
@@ -147,12 +181,14 @@ impl Painter<'_> {
                 property.map_or(Ok(Some(WALL)), |name| self.code(name, instance.property(name), instance.class()));
             if let Some(code) = code.with_context(|| object.label())? {
                 has_any = true;
-                for traced in self.trace_object(&instance, layer)? {
-                    self.paint_figure(&traced, (0, 0), code, 0)?;
-                }
+                self.paint_object(&instance, layer, code)?;
             }
         }
         Ok(has_any)
+    }
+
+    fn paint_object(&mut self, instance: &Instance, layer: &Layer, code: Code) -> Result<()> {
+        self.trace_object(instance, layer)?.iter().try_for_each(|traced| self.paint_figure(traced, (0, 0), code, 0))
     }
 
     /// Makes walls of the shapes that tiles have from the collision editor, or only counts those that would add one.
@@ -249,21 +285,21 @@ impl Painter<'_> {
         omissions.has_compound_value |= matches!(property, Some(Property::Compound));
         let Some(value) = property.and_then(Property::text).filter(|value| !value.is_empty()) else { return Ok(None) };
         let legend = |key| legend::look_up(&self.args.legend, key);
-        let terrain = match (legend(value).or_else(|| legend(legend::DEFAULT)), value) {
-            (Some(terrain), _) => terrain,
-            (None, "true") => Terrain::Wall,
-            (None, "false") => Terrain::FLOOR,
+        let material = match (legend(value).or_else(|| legend(legend::DEFAULT)), value) {
+            (Some(material), _) => material,
+            (None, "true") => Terrain::Wall.into(),
+            (None, "false") => Terrain::FLOOR.into(),
             (None, _) => {
                 if let Some(Property::Index(index)) = property {
                     omissions.indexes.insert(index.clone());
                 }
-                legend::terrain(value).map_err(|error| {
+                values::material(value).map_err(|error| {
                     let entry = for_shell(&format!("{value}=wall"));
                     anyhow!("its property {name:?}: {error}; say what it is with --legend {entry} or the like")
                 })?
             }
         };
-        self.canvas.code(terrain).map(Some)
+        self.canvas.code(material).map(Some)
     }
 
     /// Notes the layers that look as if they should have given walls, or other walls than they did.

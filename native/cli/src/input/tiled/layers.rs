@@ -62,11 +62,16 @@ pub fn find(map: &Map, name: &str) -> Result<Vec<usize>> {
     Ok(Vec::new())
 }
 
-/// Whether its name or a group's suggests walls, as "Collision 2" and "colliders" do, or is one that `--layer` gives.
+/// As "Collision 2" and "colliders" do.
+pub fn suggests_walls(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.contains("collision") || name.contains("collide")
+}
+
+/// Whether its name or a group's suggests walls, or is one that `--layer` gives.
 pub fn sounds_solid(layer: &Layer, args: &MapArgs) -> bool {
     if args.layer.is_empty() {
-        let path = layer.place.path.to_lowercase();
-        return path.contains("collision") || path.contains("collide");
+        return suggests_walls(&layer.place.path);
     }
     let is_given = |name: &str| args.layer.iter().any(|given| given.to_lowercase() == name.to_lowercase());
     !has_cells(layer) && layer.place.lineage().any(|(path, last)| is_given(path) || is_given(last))

@@ -13,6 +13,10 @@ pub struct Omissions {
     pub off_the_map: usize,
     pub tiles_with_shapes: usize,
     pub large_tiles: usize,
+    /// Tiles and objects on a collision layer that lack the property, where others have it.
+    pub unmarked: usize,
+    /// Kinds and cover that were painted over.
+    pub hidden: BTreeSet<String>,
     /// Those of tiles and objects that lack the property.
     pub classes: BTreeSet<String>,
     /// The property's values that are an enum's numbers.
@@ -50,11 +54,17 @@ impl Omissions {
                 "took only one cell for each of {tiles} drawn larger than that: give them collision shapes in Tiled, and add --tile-shapes"
             )
         });
+        count(self.unmarked, "obstacle", &|obstacles| {
+            format!("left out {obstacles} on a collision layer, for lack of {property:?}: add --else-wall")
+        });
 
         let mut name = |names: &BTreeSet<String>, text: &dyn Fn(String, &str) -> String| {
             warnings
                 .extend(names.first().map(|first| text(some_of(names.iter().map(|name| format!("{name:?}"))), first)));
         };
+        name(&self.hidden, &|kinds, _| {
+            format!("walls or upper layers hide all or part of {kinds}: take them off those cells in Tiled")
+        });
         name(&self.classes, &|classes, _| {
             let (export, map) = (
                 "tiled --embed-tilesets --resolve-types-and-properties --export-map",
