@@ -5,7 +5,7 @@
 -module(lib_path_geometry).
 
 -export([line_of_sight/3, raycast/3, raycast/4, check_move/2, check_move/3, nearest_walkable/3, nearest_walkable/4]).
--export([cells/2]).
+-export([cells/2, visible/3]).
 
 -export_type([point/0, blocked/0]).
 
@@ -21,7 +21,7 @@
 %% LastFree is `none' if the first point is in a blocked cell.
 
 
-%% @doc Whether no wall lies between two points, which is the same both ways. Pits and the two end cells don't count.
+%% @doc Whether no wall or cover lies between two points, which is the same both ways. The two end cells don't count.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, [".W#."]}).
 %% 2> [lib_path_geometry:line_of_sight(Grid, {0, 0}, {X, 0}) || X <- [2, 3]].
@@ -121,3 +121,18 @@ nearest_walkable(Grid, Cell, Radius, Walker) ->
 -spec cells(grid(), lib_path:area()) -> [cell()].
 cells(Grid, Area) ->
     ?NAMING([Grid, Area], lib_path_job:finish(lib_path_nif:area_cells(Grid, lib_path_pack:area(Area)))).
+
+
+%% @doc The cells of an area that are seen from a point, row by row: a player's fog of war, or a guard's cone. One that
+%% doesn't stop sight is seen just if {@link line_of_sight/3} holds. A wall or cover is seen if it touches such a cell,
+%% at a side or a corner, even one outside the area. So a room shows all its walls, and a lone bush shows who is in it.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..#.", "###."]}).
+%% 2> lib_path_geometry:visible(Grid, {0, 0}, {circle, {0, 0}, 5}).
+%% [{0,0},{1,0},{2,0},{0,1},{1,1},{2,1}]
+%% '''
+-spec visible(grid(), point(), lib_path:area()) -> [cell()].
+visible(Grid, {X, Z} = From, Area) ->
+    ?NAMING([Grid, From, Area], lib_path_job:finish(lib_path_nif:visible(Grid, X, Z, lib_path_pack:area(Area))));
+visible(Grid, From, Area) ->
+    ?MISTAKE([Grid, From, Area]).

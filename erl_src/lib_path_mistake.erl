@@ -38,6 +38,7 @@ kinds(lib_path_geometry, raycast) -> [grid, point, point, options];
 kinds(lib_path_geometry, check_move) -> [grid, points, options];
 kinds(lib_path_geometry, nearest_walkable) -> [grid, cell, count, options];
 kinds(lib_path_geometry, cells) -> [grid, area];
+kinds(lib_path_geometry, visible) -> [grid, point, area];
 kinds(lib_path_pool, child_spec) -> [options];
 kinds(lib_path_pool, start_link) -> [options];
 kinds(lib_path_pool, request) -> [pool, place, cell, goal, options];

@@ -10,7 +10,7 @@
 -export([grid_prepare/2, grid_snapshot/1, grid_draw/3]).
 -export([path/5, reachable/4, random_reachable/5, connected/5, connected_for/4, costs/5]).
 -export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
--export([line_of_sight/5, check_move/3, nearest_walkable/4, area_cells/2]).
+-export([line_of_sight/5, check_move/3, nearest_walkable/4, area_cells/2, visible/4]).
 -export([stats/0, count_host_search/0, ever_held_bytes/0, noop/0]).
 
 -on_load(load/0).
@@ -182,6 +182,10 @@ nearest_walkable(_, _, _, _) -> ?STUB.
 
 -spec area_cells(grid(), binary()) -> step([cell()]).
 area_cells(_, _) -> ?STUB.
+
+
+-spec visible(grid(), number(), number(), binary()) -> step([cell()]).
+visible(_, _, _, _) -> ?STUB.
 
 
 -spec stats() -> lib_path:stats().

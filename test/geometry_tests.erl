@@ -8,6 +8,7 @@
 
 property_test_() ->
     [property:rounds(300, fun sight/0),
+     property:rounds(100, fun views/0),
      property:rounds(300, fun moves/0),
      property:rounds(10, fun long_lines/0),
      property:rounds(8, fun huge_walkers/0),
@@ -42,6 +43,24 @@ check_sight(World) ->
          [From, To] <- [points(World, random_world:odd_cell(World), 2)],
          Sees <- [line_oracle:sees(World, From, To)],
          {A, B} <- [{From, To}, {To, From}] ].
+
+
+%% Around the patch there are only walls and the map's edge.
+views() ->
+    #{patch := Patch} = World = random_world:small(),
+    Grid = world:grid(World),
+    [From] = points(World, random_world:odd_cell(World), 1),
+    IsClear = fun(Cell) -> not lists:member(world:get(World, Cell), [wall, outside]) end,
+    Lit = [ Cell || Cell <- world:area(Patch), IsClear(Cell), line_oracle:sees(World, From, Cell) ],
+    Walls = [ Cell || {X, Z} <- Lit, Cell <- world:area({rect, {X - 1, Z - 1}, {X + 1, Z + 1}}), not IsClear(Cell) ],
+    Seen = maps:from_list([ {Cell, true} || Cell <- Lit ++ Walls ]),
+    [ ?assertEqual([ Cell || Cell <- lib_path_geometry:cells(Grid, Area), is_map_key(Cell, Seen) ],
+                   lib_path_geometry:visible(Grid, From, Area),
+                   {From, Area})
+      || Area <- [{circle, From, 30},
+                  {cone, From, random_world:cell(World), 8, 100},
+                  random_world:rect(World, 6),
+                  random_world:cell(World)] ].
 
 
 check_moves(World, Sizes) ->
@@ -98,6 +117,19 @@ nearest(Open, {FromX, FromZ}, Radius) ->
         [{_, Z, X} | _] -> {ok, {X, Z}};
         [] -> none
     end.
+
+
+a_bush_hides_what_is_behind_it_and_not_who_is_in_it_test() ->
+    {ok, Grid} = lib_path_grid:new({rows, [".b.bb."]}, #{legend => #{"b" => {kind, bush, cover}}}),
+    Seen = fun(X, Area) -> [ Column || {Column, 0} <- lib_path_geometry:visible(Grid, {X, 0}, Area) ] end,
+    ?assertEqual([[0, 1], [0, 1, 2, 3], [1, 2, 3]], [ Seen(X, {circle, {X, 0}, 9}) || X <- [0, 1, 2] ]),
+    ?assertEqual([[1, 3], [4], []], [Seen(2, {kind, bush}), Seen(5, {kind, bush}), Seen(2, {kind, tree})]).
+
+
+a_view_of_a_large_map_pauses_or_is_refused_test() ->
+    {ok, Grid} = lib_path_grid:new({cells, 2100, 2100, binary:copy(<<0>>, 2100 * 2100)}),
+    ?assertEqual([{2099, 2099}], lib_path_geometry:visible(Grid, {0, 0}, {2099, 2099})),
+    ?assertError(system_limit, lib_path_geometry:visible(Grid, {0, 0}, {circle, {0, 0}, 3000})).
 
 
 a_float_is_in_the_cell_below_it_test() ->

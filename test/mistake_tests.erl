@@ -47,6 +47,7 @@ calls() ->
       lib_path_geometry => #{
                              line_of_sight => [Grid, ?CELL, ?CELL],
                              cells => [Grid, ?CELL],
+                             visible => [Grid, ?CELL, ?CELL],
                              raycast => [Grid, ?CELL, ?CELL, #{}],
                              check_move => [Grid, [?CELL], #{}],
                              nearest_walkable => [Grid, ?CELL, 1, #{}]

@@ -76,6 +76,7 @@ calls(Pool) ->
                {new, [Grid, [A, B], Walker#{max_cost => 4}]} | [ {Name, [Field, B]} || Name <- [next, steps, cost] ]]},
              {lib_path_geometry,
               [{cells, [Grid, Area]},
+               {visible, [Grid, {0.5, 0.1}, Area]},
                {line_of_sight, [Grid, {0.5, 0.1}, B]},
                {raycast, [Grid, A, {4.9, 2.0}]},
                {raycast, [Grid, A, B, Walker]},
@@ -182,7 +183,7 @@ shapes(Name) when Name =:= random_reachable; Name =:= nearest_walkable -> [none,
 shapes(Name) when Name =:= reachable; Name =:= steps -> [[{fun is_cell/1, fun erlang:is_float/1}]];
 shapes(Name) when Name =:= snapshot; Name =:= draw -> [fun erlang:is_binary/1];
 shapes(Name) when Name =:= block; Name =:= unblock -> [ok];
-shapes(cells) -> [[fun is_cell/1]];
+shapes(Name) when Name =:= cells; Name =:= visible -> [[fun is_cell/1]];
 shapes(costs) -> [[fun(Cost) -> is_float(Cost) orelse Cost =:= unreachable end]];
 shapes(maps) -> [fun erlang:is_list/1];
 shapes(grid) -> [{ok, fun erlang:is_reference/1}];

@@ -67,6 +67,7 @@ calls(Grid) ->
      {"field", fun() -> lib_path_field:new(Grid, [From]) end},
      {"field of 300,000", fun() -> lib_path_field:new(Grid, Many(), #{max_cost => 3}) end},
      {"line_of_sight", fun() -> lib_path_geometry:line_of_sight(Grid, From, {1 bsl 40, Z}) end},
+     {"visible", fun() -> lib_path_geometry:visible(Grid, From, {circle, From, 70000}) end},
      {"raycast, size 16", fun() -> lib_path_geometry:raycast(Grid, From, To, #{size => 16}) end},
      {"check_move of 300,000", fun() -> lib_path_geometry:check_move(Grid, lists:duplicate(?MANY, From)) end},
      {"nearest_walkable", fun() -> lib_path_geometry:nearest_walkable(Grid, {-99999, 0}, 1 bsl 40, #{size => 9}) end},

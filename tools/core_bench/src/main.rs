@@ -4,11 +4,14 @@
 //! `make bench ONLY=peers MAPS=DIR` runs every table.
 
 mod level;
+#[cfg(feature = "libtcod")]
+mod libtcod;
 mod ours;
 mod peers;
 mod prepared;
 mod report;
 mod tables;
+mod views;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -17,12 +20,13 @@ use level::Level;
 
 type Table = fn(&[Level]);
 
-const TABLES: [(&str, Table); 5] = [
+const TABLES: [(&str, Table); 6] = [
     ("uniform", tables::uniform),
     ("always", tables::always),
     ("costs", tables::costs),
     ("lengths", prepared::by_length),
     ("scaling", tables::scaling),
+    ("visible", views::visible),
 ];
 
 /// Run only by name: ours with no peer, for a profiler and for the Erlang benchmark.

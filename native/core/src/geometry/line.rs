@@ -4,15 +4,24 @@ use crate::grid::Grid;
 use crate::space::{Cell, Diagonal, Layout, Point, Pos};
 
 /// Lines are traced in whole 2⁻²⁸ths of a cell, so that a line and its reverse touch the same cells.
-const FRACTION_BITS: u32 = 28;
-const ONE: i64 = 1 << FRACTION_BITS;
+pub(super) const FRACTION_BITS: u32 = 28;
+pub(super) const ONE: i64 = 1 << FRACTION_BITS;
 
 /// Rounds down, so that a point never leaves its cell.
 #[inline]
-fn fixed(coordinate: f64) -> i64 {
+pub(super) fn fixed(coordinate: f64) -> i64 {
     let scaled = coordinate * ONE as f64;
     let truncated = scaled as i64;
     truncated - i64::from(truncated as f64 > scaled)
+}
+
+/// When a line may pass exactly through a corner.
+#[inline]
+pub(super) fn corner_rule(grid: &Grid) -> Diagonal {
+    match grid.movement().diagonal {
+        Diagonal::Never => Diagonal::NoCornerCutting,
+        rule => rule,
+    }
 }
 
 /// Where a line was stopped.
@@ -68,11 +77,7 @@ impl Line {
         // Later crossings change the exact balance by whole cells, so of its fraction one bit will do.
         let exact = i128::from(x.lead) * i128::from(z.span) - i128::from(z.lead) * i128::from(x.span);
         let balance = 2 * (exact >> FRACTION_BITS) as i64 + i64::from(exact as i64 & (ONE - 1) != 0);
-        let corner_rule = match grid.movement().diagonal {
-            Diagonal::Never => Diagonal::NoCornerCutting,
-            rule => rule,
-        };
-        Self { x, z, balance, layout, corner_rule }
+        Self { x, z, balance, layout, corner_rule: corner_rule(grid) }
     }
 
     /// The cell boundaries still to cross.

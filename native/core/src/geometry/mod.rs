@@ -3,6 +3,8 @@
 mod cell_list;
 mod line;
 mod nearest;
+mod shadowcast;
+mod visible;
 mod walk;
 
 pub use cell_list::CellList;
@@ -10,5 +12,6 @@ pub use line::Collision;
 pub(crate) use line::Line;
 pub use nearest::nearest_walkable;
 pub(crate) use nearest::{Aim, Nearest, widening_squares};
+pub use visible::visible;
 pub(crate) use walk::{CELLS_PER_UNIT, walk};
 pub use walk::{check_move, line_of_sight};

@@ -7,4 +7,5 @@ mod pauses;
 mod preparing;
 mod scene;
 mod scenes;
+mod visible;
 mod world;

@@ -101,6 +101,21 @@ fn area_cells<'a>(env: Env<'a>, handle: &GridHandle, area: KeptBytes) -> NifResu
     })
 }
 
+#[rustler::nif]
+fn visible<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    x: Coordinate,
+    z: Coordinate,
+    area: KeptBytes,
+) -> NifResult<Term<'a>> {
+    let map = handle.0.current();
+    job::run(env, Account::Work(&handle.0.usage), async move {
+        let area = Reader::one(&area, Reader::area)?;
+        Ok::<_, Error>(geometry::visible(&map.grid, Point::new(x.0, z.0), &area, &mut Meter::default()).await?)
+    })
+}
+
 impl Reply for CellList {
     fn prepend(&mut self, list: &mut Term, quota: usize) -> usize {
         prepend_all(list, self.take(quota).map(CellTerm))

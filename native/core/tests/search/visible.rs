@@ -1,0 +1,120 @@
+//! A field of view beside a line of sight to each cell.
+
+use fastrand::Rng;
+use lib_path_core::geometry::{line_of_sight, visible};
+use lib_path_core::grid::{Grid, GridBuilder, Material, Terrain};
+use lib_path_core::space::bits::ones;
+use lib_path_core::space::{Area, Cell, Diagonal, Kind, Movement, Point, Pos, Rect, Shape};
+use lib_path_core::work::{Meter, complete};
+
+fn kind() -> Kind {
+    Kind::new("marked").unwrap()
+}
+
+fn build(width: i32, height: i32, origin: Cell, diagonal: Diagonal, mut material: impl FnMut(Pos) -> Material) -> Grid {
+    let movement = Movement { diagonal, ..Movement::default() };
+    let (mut builder, meter) =
+        (GridBuilder::new(width as u64, height as u64, origin, movement).unwrap(), &mut Meter::default());
+    for z in 0..height {
+        let row: Vec<_> = (0..width).map(|x| builder.code(material(Pos::new(x, z))).unwrap()).collect();
+        complete(builder.push_row(&row, meter)).unwrap();
+    }
+    complete(builder.finish(meter)).unwrap()
+}
+
+fn scattered(random: &mut Rng, width: i32, height: i32) -> Grid {
+    let share = random.choice([0.0, 0.01, 0.04, 0.1, 0.25, 0.5]).unwrap();
+    let mut start = |side: i32| random.choice([0, -7, i32::MIN, i32::MAX - side + 1]).unwrap().into();
+    let origin = Cell::new(start(width), start(height));
+    build(width, height, origin, random.choice(Diagonal::ALL).unwrap(), |_| {
+        let terrains =
+            if random.f64() < share { [Terrain::Wall, Terrain::Cover] } else { [Terrain::FLOOR, Terrain::Pit] };
+        Material { terrain: terrains[usize::from(random.u8(..4) == 0)], kind: random.bool().then(kind) }
+    })
+}
+
+/// On the map or around it, and often on a cell's edge or a hair from one.
+fn point(grid: &Grid, random: &mut Rng) -> Point {
+    let (layout, is_centre) = (grid.layout(), random.u8(..3) == 0);
+    let mut along = |first: i64, side: i32| {
+        let parts = [0.0, 0.0, 0.5, 0.25, 0.75, random.f64(), 0.5f64.powi(28), 1.0 - 0.5f64.powi(28)];
+        (first + random.i64(-2..i64::from(side) + 2)) as f64
+            + if is_centre { 0.5 } else { random.choice(parts).unwrap() }
+    };
+    Point::new(along(layout.origin.x, layout.width), along(layout.origin.z, layout.height))
+}
+
+fn area(grid: &Grid, eye: Point, random: &mut Rng) -> Area {
+    let (other, radius) = (point(grid, random), 25.0 * random.f64());
+    Area::Shape(match random.u8(..7) {
+        0 => return Area::Kind(kind()),
+        1 => Shape::Rect([other.cell(), point(grid, random).cell()]),
+        2 => Shape::Circle { centre: eye, radius },
+        3 => Shape::Cone { apex: eye, towards: other, radius, degrees: 360.0 * random.f64() },
+        4 => Shape::Beam { from: other, to: point(grid, random), width: radius / 4.0 },
+        _ => Shape::Circle { centre: other, radius: 1e6 },
+    })
+}
+
+/// Gives the number of cells in view.
+#[track_caller]
+fn check(grid: &Grid, eye: Point, area: &Area, seed: u64) -> usize {
+    let (layout, meter) = (grid.layout(), &mut Meter::default());
+    let is_lit = |pos: Pos| {
+        let centre = Point::centre(pos.cell(layout.origin));
+        grid.is_transparent(pos) && complete(line_of_sight(grid, eye, centre, &mut Meter::default()))
+    };
+    let is_shown = |&pos: &Pos| Rect::from(pos).grown((!grid.is_transparent(pos)).into()).cells().any(is_lit);
+    let cells = grid.words(area).flat_map(|(first, word)| ones(word).map(move |bit| first.moved(bit as i32, 0)));
+    let expected: Vec<_> = cells.filter(is_shown).map(|pos| pos.cell(layout.origin)).collect();
+    let mut seen: Vec<_> = complete(visible(grid, eye, area, meter)).unwrap().collect();
+    seen.reverse();
+    assert_eq!(seen, expected, "seed {seed}: {eye:?} {area:?} {:?}", grid.movement());
+    seen.len()
+}
+
+#[test]
+fn a_view_has_the_cells_in_line_of_sight_and_the_walls_beside_them() {
+    let mut seen = 0;
+    for seed in 0..1200 {
+        let random = &mut Rng::with_seed(seed);
+        let (width, height) = [(200, 9), (7, 200), (80, 80)].get(seed as usize % 24).copied().unwrap_or((14, 14));
+        let (width, height) = (random.i32(1..=width), random.i32(1..=height));
+        let grid = scattered(random, width, height);
+        for _ in 0..12 {
+            let eye = point(&grid, random);
+            seen += check(&grid, eye, &area(&grid, eye, random), seed);
+        }
+    }
+    assert!(seen > 100_000, "only {seen} cells were seen");
+}
+
+#[test]
+fn every_small_map_is_seen_rightly_from_corners_edges_and_centres() {
+    let everywhere = Shape::Rect([Cell::new(0, 0), Cell::new(2, 2)]).into();
+    for (walls, rule) in (0..1 << 9).flat_map(|walls| Diagonal::ALL[..3].iter().map(move |&rule| (walls, rule))) {
+        let terrain = |pos: Pos| if walls >> (3 * pos.z + pos.x) & 1 == 1 { Terrain::Wall } else { Terrain::FLOOR };
+        let grid = build(3, 3, Cell::default(), rule, |pos| terrain(pos).into());
+        for Pos { x, z } in Rect::spanning(Pos::new(-1, -1), Pos::new(6, 6)).cells() {
+            check(&grid, Point::new(f64::from(x) / 2.0, f64::from(z) / 2.0), &everywhere, walls);
+        }
+    }
+}
+
+/// Slits in the first rows make a beam for every other cell of the widest map, and pillars split beams all the way.
+#[test]
+fn the_work_is_linear_in_the_cells() {
+    let slits = |pos: Pos| pos.z == 12 && pos.x % 2 == 1;
+    let pillars = |pos: Pos| pos.x % 61 == 7 && pos.z % 53 == 9;
+    for (width, height, is_wall) in
+        [(65_535, 24, &slits as &dyn Fn(Pos) -> bool), (1200, 1200, &pillars), (3, 65_535, &slits)]
+    {
+        let grid = build(width, height, Cell::default(), Diagonal::Always, |pos| {
+            if is_wall(pos) { Terrain::Wall } else { Terrain::FLOOR }.into()
+        });
+        let (eye, meter) = (Point::new(f64::from(width / 4 * 2) + 0.3, 0.5), &mut Meter::default());
+        let seen = complete(visible(&grid, eye, &Shape::Circle { centre: eye, radius: 1e6 }.into(), meter)).unwrap();
+        assert!(seen.count() as i32 > width * height / 4);
+        assert!(meter.work() < 2 * (width * height) as u64, "{} units at {width} by {height}", meter.work());
+    }
+}
