@@ -7,7 +7,7 @@
 -export([astar_search/5, load_map/2, load_map/3, unload_map/1, maps/0, grid/1, stats/0, format_error/1]).
 
 -export_type([cell/0, terrain/0, plain/0, area/0, walker/0, terrain_table/0]).
--export_type([map_id/0, source/0, result/0, load_options/0, stats/0, reason/0]).
+-export_type([map_id/0, source/0, result/0, load_options/0, ties/0, stats/0, reason/0]).
 
 -include("lib_path.hrl").
 
@@ -54,11 +54,15 @@
 
 -type load_options() :: #{
                           owner => pid(),
+                          ties => ties(),
                           origin => cell(),
                           legend => lib_path_grid:legend(),
                           diagonal => lib_path_grid:diagonal(),
                           diagonal_cost => number()
                          }.
+
+-type ties() :: original | any.
+%% Which of the equally cheap paths {@link astar_search/5} returns. `any' is faster, and uses the grid's index.
 
 -type stats() :: #{
                    maps := non_neg_integer(),
@@ -102,7 +106,7 @@ search_loaded_map(MapId, StartX, StartZ, EndX, EndZ) ->
     case lib_path_registry:is_small(MapId) orelse lib_path_registry:find(MapId) of
         true -> lib_path_nif:astar_by_id(MapId, StartX, StartZ, EndX, EndZ);
         nil -> nil;
-        Grid -> lib_path_nif:astar_on_grid(Grid, {StartX, StartZ}, {EndX, EndZ})
+        {Grid, Ties} -> lib_path_nif:astar_on_grid(Grid, {StartX, StartZ}, {EndX, EndZ}, Ties)
     end.
 
 
@@ -125,9 +129,9 @@ in_order({Cells, Cost} = Result) ->
 load_map(MapId, Source) -> load_map(MapId, Source, #{}).
 
 
-%% @doc Like {@link load_map/2}, with the options of {@link lib_path_grid:new/2}, and an `owner': a local process at
-%% whose exit the map is unloaded. `{grid, Grid}' shares that grid, so its edits show, and takes only `owner'. After an
-%% error, the map that was loaded is still there.
+%% @doc Like {@link load_map/2}, with the options of {@link lib_path_grid:new/2}, and two more. `owner' is a local
+%% process at whose exit the map is unloaded, and `ties' defaults to the application's setting. `{grid, Grid}' shares
+%% that grid, so its edits show, and takes only those two. After an error, the map that was loaded is still there.
 %% ```
 %% 1> {ok, Template} = lib_path_grid:new({rows, ["..#", "..."]}).
 %% 2> lib_path:load_map({dungeon, 7}, {grid, lib_path_grid:copy(Template)}, #{owner => self()}).
@@ -140,8 +144,9 @@ load_map(MapId, Source, Options) -> ?NAMING([MapId, Source, Options], load(MapId
 -spec load(map_id(), source(), load_options()) -> ok | {error, reason()}.
 load(MapId, Source, Options) ->
     Owner = owner(Options),
-    case source_grid(Source, maps:remove(owner, Options)) of
-        {ok, Grid} -> lib_path_registry:load(MapId, Grid, Owner);
+    Ties = ties(Options),
+    case source_grid(Source, maps:without([owner, ties], Options)) of
+        {ok, Grid} -> lib_path_registry:load(MapId, Grid, Ties, Owner);
         Error -> Error
     end.
 
@@ -151,6 +156,12 @@ owner(#{owner := Owner}) when is_pid(Owner), node(Owner) =:= node() -> Owner;
 owner(#{owner := _}) -> error({bad_option, owner});
 owner(#{}) -> nil;
 owner(_) -> error(badarg).
+
+
+-spec ties(load_options()) -> ties().
+ties(#{ties := Ties}) when Ties =:= original; Ties =:= any -> Ties;
+ties(#{ties := _}) -> error({bad_option, ties});
+ties(#{}) -> lib_path_env:ties().
 
 
 -spec source_grid(source(), lib_path_grid:options()) -> {ok, lib_path_grid:grid()} | {error, reason()}.
@@ -193,7 +204,7 @@ maps() -> lib_path_job:finish(lib_path_nif:map_ids()).
 grid(MapId) ->
     case lib_path_registry:find(MapId) of
         nil -> {error, not_loaded};
-        Grid -> {ok, Grid}
+        {Grid, _Ties} -> {ok, Grid}
     end.
 
 

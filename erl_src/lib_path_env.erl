@@ -2,7 +2,7 @@
 %% The application environment, read on every use so that a change applies at once.
 -module(lib_path_env).
 
--export([order/0, map_module/0, max_scratch_bytes/0]).
+-export([order/0, ties/0, map_module/0, max_scratch_bytes/0]).
 
 -define(LOAD_PATIENCE_MS, 2000).
 
@@ -12,6 +12,14 @@ order() ->
     case setting(order, start_to_end) of
         Order when Order =:= start_to_end; Order =:= end_to_start -> Order;
         _ -> error({bad_option, order})
+    end.
+
+
+-spec ties() -> original | any.
+ties() ->
+    case setting(ties, original) of
+        Ties when Ties =:= original; Ties =:= any -> Ties;
+        _ -> error({bad_option, ties})
     end.
 
 

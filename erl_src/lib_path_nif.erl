@@ -3,7 +3,7 @@
 -module(lib_path_nif).
 
 -export([resume/3, supply/2, set_alarm/2, abandon/1, claim/1]).
--export([astar_by_id/5, astar_on_grid/3, astar_on_host/4]).
+-export([astar_by_id/5, astar_on_grid/4, astar_on_host/4]).
 -export([registry/2, registry_dirty/2, map_ids/0]).
 -export([grid_new/3, check_size/3, usual_terrain/1]).
 -export([grid_info/1, grid_get/3, grid_set/2, grid_block/4, grid_copy/1]).
@@ -64,19 +64,19 @@ claim(_) -> ?STUB.
 astar_by_id(_, _, _, _, _) -> ?STUB.
 
 
--spec astar_on_grid(grid(), cell(), cell()) -> step(lib_path:result()).
-astar_on_grid(_, _, _) -> ?STUB.
+-spec astar_on_grid(grid(), cell(), cell(), lib_path:ties()) -> step(lib_path:result()).
+astar_on_grid(_, _, _, _) -> ?STUB.
 
 
 -spec astar_on_host(cell(), cell(), cell(), non_neg_integer()) -> lib_path_host:step().
 astar_on_host(_, _, _, _) -> ?STUB.
 
 
--spec registry(term(), lib_path_registry:request()) -> ok | grid() | nil.
+-spec registry(term(), lib_path_registry:request()) -> ok | {grid(), lib_path:ties()} | nil.
 registry(_, _) -> ?STUB.
 
 
--spec registry_dirty(term(), lib_path_registry:request()) -> ok | grid() | nil.
+-spec registry_dirty(term(), lib_path_registry:request()) -> ok | {grid(), lib_path:ties()} | nil.
 registry_dirty(_, _) -> ?STUB.
 
 

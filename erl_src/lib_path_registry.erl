@@ -2,29 +2,29 @@
 %% Maps by id. They live in the NIF, so they need no process.
 -module(lib_path_registry).
 
--export([find/1, load/3, unload/1, is_small/1]).
+-export([find/1, load/4, unload/1, is_small/1]).
 
 -export_type([request/0]).
 
--type request() :: find | {load, lib_path_grid:grid(), Owner :: pid() | nil} | unload.
+-type request() :: find | {load, lib_path_grid:grid(), lib_path:ties(), Owner :: pid() | nil} | unload.
 
 %% About the words of an id that a normal scheduler may hash or copy.
 -define(SMALL_WORDS, 1000).
 
 
--spec find(lib_path:map_id()) -> lib_path_grid:grid() | nil.
+-spec find(lib_path:map_id()) -> {lib_path_grid:grid(), lib_path:ties()} | nil.
 find(Id) -> call(Id, find).
 
 
--spec load(lib_path:map_id(), lib_path_grid:grid(), pid() | nil) -> ok.
-load(Id, Grid, Owner) -> call(Id, {load, Grid, Owner}).
+-spec load(lib_path:map_id(), lib_path_grid:grid(), lib_path:ties(), pid() | nil) -> ok.
+load(Id, Grid, Ties, Owner) -> call(Id, {load, Grid, Ties, Owner}).
 
 
 -spec unload(lib_path:map_id()) -> ok.
 unload(Id) -> call(Id, unload).
 
 
--spec call(lib_path:map_id(), request()) -> ok | lib_path_grid:grid() | nil.
+-spec call(lib_path:map_id(), request()) -> ok | {lib_path_grid:grid(), lib_path:ties()} | nil.
 call(Id, Request) ->
     case is_small(Id) of
         true -> lib_path_nif:registry(Id, Request);

@@ -129,7 +129,8 @@ options(World, Survey) ->
 %% astar_search/5 keeps its shape and its treatment of start and goal on any grid.
 drop_in_under_other_rules() ->
     World = random_world:any(),
-    ok = lib_path:load_map(?MODULE, {grid, sometimes_prepared(world:grid(World))}, #{owner => self()}),
+    Options = #{owner => self(), ties => pick([original, any])},
+    ok = lib_path:load_map(?MODULE, {grid, sometimes_prepared(world:grid(World))}, Options),
     {X, Z} = From = pick([start(World, #{}), random_world:odd_cell(World)]),
     Survey = path_oracle:survey(World, #{}, From),
     Costs = maps:with(maps:keys(walk_oracle:footing(World, #{}, none)), path_oracle:reached(Survey)),

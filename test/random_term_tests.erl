@@ -54,7 +54,7 @@ calls(Pool) ->
     Calls = [{lib_path,
               [{astar_search, [pick([?ID, not_loaded]), 0, 0, 2, 1]},
                {load_map, [?ID, pick([Source, {grid, Grid}])]},
-               {load_map, [?ID, Source, Rules#{owner => self()}]},
+               {load_map, [?ID, Source, Rules#{owner => self(), ties => any}]},
                {grid, [?ID]},
                {unload_map, [{?MODULE, other}]},
                {maps, []},

@@ -7,18 +7,25 @@ use crate::query::Query;
 use crate::space::{Cell, Movement};
 use crate::view::View;
 
+/// Which of the equally cheap paths is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ties {
+    Original,
+    Any,
+}
+
 pub enum DropIn {
     NoPath,
     /// The start is the goal, and is open.
     AtGoal,
-    /// The grid is one that the original could have.
+    /// The grid is one that the original could have, and its ties are wanted.
     Exact(ExactSearch),
-    /// It is not, so any cheapest path will do.
+    /// Any cheapest path will do.
     Cheapest(Box<Query>),
 }
 
 #[inline]
-pub fn drop_in(grid: &Grid, from: Cell, to: Cell) -> DropIn {
+pub fn drop_in(grid: &Grid, from: Cell, to: Cell, ties: Ties) -> DropIn {
     let layout = grid.layout();
     let goal = layout.approach(to);
     let Some(region) = grid.region(goal) else { return DropIn::NoPath };
@@ -30,7 +37,7 @@ pub fn drop_in(grid: &Grid, from: Cell, to: Cell) -> DropIn {
         return DropIn::NoPath;
     }
     let is_all_floor = grid.cheapest() >= 1.0 && grid.dearest() <= 1.0;
-    if is_all_floor && grid.movement() == Movement::default() {
+    if ties == Ties::Original && is_all_floor && grid.movement() == Movement::default() {
         DropIn::Exact(ExactSearch::new(grid, start.pos, (goal.x.into(), goal.z.into())))
     } else {
         DropIn::Cheapest(Box::new(Query { from_blocked: true, ..Query::new(from, Goal::Cell(to)) }))

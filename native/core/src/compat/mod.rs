@@ -3,6 +3,6 @@
 mod drop_in;
 mod exact;
 
-pub use drop_in::{DropIn, drop_in};
+pub use drop_in::{DropIn, Ties, drop_in};
 pub(crate) use exact::ExactScratch;
 pub use exact::{ExactSearch, Host, Progress};

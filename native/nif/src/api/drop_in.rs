@@ -1,6 +1,6 @@
 //! The NIFs behind `lib_path:astar_search/5`.
 
-use lib_path_core::compat::{self, DropIn, ExactSearch, Host, drop_in};
+use lib_path_core::compat::{self, DropIn, ExactSearch, Host, Ties, drop_in};
 use lib_path_core::engine::Why;
 use lib_path_core::live::{Current, SharedGrid};
 use lib_path_core::query::{Answer, path};
@@ -14,7 +14,7 @@ use crate::job::counters::SEARCHES;
 use crate::job::{self, Account, Call, Progress, Reply, Task, prepend_all};
 use crate::resource::{GridHandle, registry};
 use crate::term::error::Error;
-use crate::term::values::{CellTerm, Integer, cell};
+use crate::term::values::{CellTerm, Integer, TiesTerm, cell};
 
 /// `nil` if no map is loaded under the id.
 #[rustler::nif]
@@ -26,18 +26,24 @@ fn astar_by_id<'a>(
     end_x: Integer,
     end_z: Integer,
 ) -> NifResult<Term<'a>> {
-    registry::with_grid(id, |handle| astar(env, &handle.0, cell(x, z), cell(end_x, end_z)))
+    registry::with_grid(id, |handle, ties| astar(env, &handle.0, cell(x, z), cell(end_x, end_z), ties))
         .unwrap_or_else(|| Ok(nil().encode(env)))
 }
 
 #[rustler::nif]
-fn astar_on_grid<'a>(env: Env<'a>, handle: &GridHandle, from: CellTerm, to: CellTerm) -> NifResult<Term<'a>> {
-    astar(env, &handle.0, from.0, to.0)
+fn astar_on_grid<'a>(
+    env: Env<'a>,
+    handle: &GridHandle,
+    from: CellTerm,
+    to: CellTerm,
+    ties: TiesTerm,
+) -> NifResult<Term<'a>> {
+    astar(env, &handle.0, from.0, to.0, ties.0)
 }
 
-fn astar<'a>(env: Env<'a>, shared: &SharedGrid, from: Cell, to: Cell) -> NifResult<Term<'a>> {
+fn astar<'a>(env: Env<'a>, shared: &SharedGrid, from: Cell, to: Cell, ties: Ties) -> NifResult<Term<'a>> {
     let (map, account) = (shared.current(), Account::Search(&shared.usage));
-    let answer = match drop_in(&map.grid, from, to) {
+    let answer = match drop_in(&map.grid, from, to, ties) {
         DropIn::NoPath => Term::list_new_empty(env),
         DropIn::AtGoal => (Term::list_new_empty(env).list_prepend(CellTerm(to)), 0).encode(env),
         DropIn::Exact(search) => {

@@ -1,11 +1,13 @@
 //! The NIFs behind `lib_path_registry`.
 
+use lib_path_core::compat::Ties;
 use rustler::types::atom::{nil, ok};
 use rustler::{Atom, Decoder, Encoder, Env, LocalPid, NifResult, ResourceArc, Term};
 
 use crate::job::{self, Account};
 use crate::resource::GridHandle;
 use crate::resource::registry::{self, Listing};
+use crate::term::values::TiesTerm;
 
 mod atoms {
     rustler::atoms! { find }
@@ -13,7 +15,7 @@ mod atoms {
 
 enum Request {
     Find,
-    Load(ResourceArc<GridHandle>, Option<LocalPid>),
+    Load(ResourceArc<GridHandle>, Ties, Option<LocalPid>),
     Unload,
 }
 
@@ -23,14 +25,17 @@ impl Decoder<'_> for Request {
         if term.is_atom() {
             return Ok(if atoms::find() == term { Self::Find } else { Self::Unload });
         }
-        term.decode().map(|(_, grid, owner): (Atom, _, _)| Self::Load(grid, owner))
+        term.decode().map(|(_, grid, TiesTerm(ties), owner): (Atom, _, _, _)| Self::Load(grid, ties, owner))
     }
 }
 
 fn serve<'a>(env: Env<'a>, id: Term<'a>, request: Request) -> Term<'a> {
     match request {
-        Request::Find => return registry::with_grid(id, |grid| grid.encode(env)).unwrap_or_else(|| nil().encode(env)),
-        Request::Load(grid, owner) => registry::load(id, grid, owner),
+        Request::Find => {
+            return registry::with_grid(id, |grid, ties| (grid, TiesTerm(ties)).encode(env))
+                .unwrap_or_else(|| nil().encode(env));
+        }
+        Request::Load(grid, ties, owner) => registry::load(id, grid, ties, owner),
         Request::Unload => registry::unload(id),
     }
     ok().encode(env)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use arc_swap::ArcSwapOption;
+use lib_path_core::compat::Ties;
 use lib_path_core::work::{Meter, memory};
 use rustler::{Env, LocalPid, Monitor, NifResult, Resource, ResourceArc, Term};
 
@@ -22,6 +23,7 @@ struct Entry {
     id: KeptTerm,
     hash: u64,
     grid: ResourceArc<GridHandle>,
+    ties: Ties,
     owner: Option<LocalPid>,
 }
 
@@ -56,10 +58,10 @@ pub fn count() -> usize {
 
 /// Calls `use_grid` with the grid that is loaded under `id`, if there is one.
 #[inline]
-pub fn with_grid<T>(id: Term, use_grid: impl FnOnce(&ResourceArc<GridHandle>) -> T) -> Option<T> {
+pub fn with_grid<T>(id: Term, use_grid: impl FnOnce(&ResourceArc<GridHandle>, Ties) -> T) -> Option<T> {
     let hash = id.hash_internal(0);
     let bucket = BUCKETS[hash as usize % BUCKET_COUNT].load();
-    bucket.as_deref()?.iter().find(|entry| entry.is_for(hash, id)).map(|entry| use_grid(&entry.grid))
+    bucket.as_deref()?.iter().find(|entry| entry.is_for(hash, id)).map(|entry| use_grid(&entry.grid, entry.ties))
 }
 
 /// Takes out the entry that `is_old`, if any, and puts in `new`, as one step.
@@ -79,7 +81,7 @@ pub fn renew(env: Env) {
     for entries in BUCKETS.iter().filter_map(ArcSwapOption::load_full) {
         for old in entries.iter() {
             let grid = ResourceArc::new(GridHandle(old.grid.0.copy()));
-            load(old.id.copy_to(env), grid, old.owner);
+            load(old.id.copy_to(env), grid, old.ties, old.owner);
         }
     }
 }
@@ -90,8 +92,8 @@ pub fn clear() {
     }
 }
 
-pub fn load(id: Term, grid: ResourceArc<GridHandle>, owner: Option<LocalPid>) {
-    let new = ResourceArc::new(Entry { id: KeptTerm::new(id), hash: id.hash_internal(0), grid, owner });
+pub fn load(id: Term, grid: ResourceArc<GridHandle>, ties: Ties, owner: Option<LocalPid>) {
+    let new = ResourceArc::new(Entry { id: KeptTerm::new(id), hash: id.hash_internal(0), grid, ties, owner });
     replace(new.hash, |entry| entry.is_for(new.hash, id), Some(&new));
     // Only now, or the owner could die before there was anything to remove.
     if owner.is_some_and(|owner| id.get_env().monitor(&new, &owner).is_none()) {

@@ -1,12 +1,13 @@
 //! Small values, as terms.
 
+use lib_path_core::compat::Ties;
 use lib_path_core::grid::{Material, Terrain};
 use lib_path_core::space::{Cell, Diagonal, Point, Size};
 use rustler::types::atom::ok;
 use rustler::{Atom, Decoder, Encoder, Env, Error, NifResult, Term};
 
 mod atoms {
-    rustler::atoms! { none, floor, wall, pit, cover, kind, cost, always, no_squeezing, no_corner_cutting, never }
+    rustler::atoms! { any, original, none, floor, wall, pit, cover, kind, cost, always, no_squeezing, no_corner_cutting, never }
 }
 
 pub use atoms::none;
@@ -143,5 +144,19 @@ pub struct MaybeCell(pub Option<Cell>);
 impl Encoder for MaybeCell {
     fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
         self.0.map_or_else(|| none().encode(env), |cell| (ok(), CellTerm(cell)).encode(env))
+    }
+}
+
+pub struct TiesTerm(pub Ties);
+
+impl Decoder<'_> for TiesTerm {
+    fn decode(term: Term) -> NifResult<Self> {
+        Ok(Self(if atoms::any() == term { Ties::Any } else { Ties::Original }))
+    }
+}
+
+impl Encoder for TiesTerm {
+    fn encode<'a>(&self, env: Env<'a>) -> Term<'a> {
+        if self.0 == Ties::Any { atoms::any() } else { atoms::original() }.encode(env)
     }
 }
