@@ -37,12 +37,12 @@ impl<B: Deref<Target = Grid>> Draft<B> {
         self.placed.is_empty()
     }
 
-    /// A tile of these codes, for this draft. Every solid tile is the border's.
+    /// A tile of these codes, for this draft.
     pub async fn make_tile(&self, codes: &Codes, meter: &mut Meter) -> Result<Arc<Tile>, Stop> {
         let tile = Tile::new(codes, &self.palette, self.base.movement.diagonal.joins_corners());
         let work = TILE_WORK + tile.labels.bytes() / 8;
         let tile = if tile.is_solid() {
-            Arc::clone(&self.tiles[0])
+            Arc::clone(Tile::solid())
         } else {
             meter.claim(tile.bytes());
             Arc::new(tile)
@@ -51,12 +51,11 @@ impl<B: Deref<Target = Grid>> Draft<B> {
     }
 
     pub fn put(&mut self, index: usize, tile: Arc<Tile>) {
-        let bytes = |tile: &Tile| if tile.is_solid() { 0 } else { tile.bytes() };
         tile.tally(|code, cells| self.palette.count(code, cells as i32));
-        self.tile_bytes += bytes(&tile);
+        self.tile_bytes += tile.bytes();
         let old = std::mem::replace(self.tiles.get_mut(index), tile);
         old.tally(|code, cells| self.palette.count(code, -(cells as i32)));
-        self.tile_bytes -= bytes(&old);
+        self.tile_bytes -= old.bytes();
         self.placed.push(index);
     }
 

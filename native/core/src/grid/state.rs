@@ -15,9 +15,7 @@ use crate::work::{Chunked, Held};
 pub struct Grid {
     pub(super) layout: Layout,
     pub(super) movement: Movement,
-    /// The first is a tile of the border.
     pub(super) tiles: TileTable,
-    /// Of those that are not solid.
     pub(super) tile_bytes: usize,
     pub(super) palette: Palette,
     pub(super) regions: Arc<Regions>,
@@ -38,7 +36,7 @@ impl Grid {
 
     /// All wall.
     pub(super) fn solid(layout: Layout, movement: Movement) -> Self {
-        let tiles = Chunked::filled(layout.tile_count(), &Arc::new(Tile::solid()));
+        let tiles = Chunked::filled(layout.tile_count(), Tile::solid());
         Self::new(layout, movement, (tiles, 0), Palette::default(), Arc::new(Regions::none(layout.tile_count())))
     }
 
@@ -205,7 +203,7 @@ impl Grid {
 
     /// The memory that this grid keeps alive, including what it shares with copies.
     pub fn bytes(&self) -> usize {
-        self.held.bytes() + self.tiles.shared_bytes() + self.tiles[0].bytes() + self.tile_bytes + self.regions.bytes()
+        self.held.bytes() + self.tiles.shared_bytes() + self.tile_bytes + self.regions.bytes()
     }
 }
 

@@ -1,5 +1,7 @@
 //! A 64×64 piece of a grid: what copies share, and what an edit replaces.
 
+use std::sync::{Arc, LazyLock};
+
 use super::labels::Labels;
 use super::palette::{Code, FLOOR, PIT, Palette, WALL};
 use super::terrain::Terrain;
@@ -60,8 +62,12 @@ impl Coded {
 }
 
 impl Tile {
-    pub(super) fn solid() -> Self {
-        Self::with(Bits::CLOSED, None, None, Labels::default())
+    /// All grids share it.
+    pub(super) fn solid() -> &'static Arc<Self> {
+        static SOLID: LazyLock<Arc<Tile>> = LazyLock::new(|| {
+            Arc::new(Tile { held: Held::default(), ..Tile::with(Bits::CLOSED, None, None, Labels::default()) })
+        });
+        &SOLID
     }
 
     pub(super) fn new(codes: &Codes, palette: &Palette, joins_corners: bool) -> Self {
