@@ -84,7 +84,8 @@ read({file, Name}, Options) ->
                    end
            end,
     case file_size(Name) of
-        {ok, Size} -> try lib_path_memory:counting(Size, Read) catch error:system_limit -> {error, {file, Name, enomem}} end;
+        {ok, Size} ->
+            try lib_path_memory:counting(Size, Read) catch error:system_limit -> {error, {file, Name, enomem}} end;
         {error, Refusal} -> {error, {file, Name, Refusal}}
     end.
 

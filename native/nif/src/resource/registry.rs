@@ -1,7 +1,7 @@
 //! Maps by id. Finding one takes no lock, and loading one costs the same however many there are.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 
 use arc_swap::ArcSwapOption;
 use lib_path_core::compat::Ties;
@@ -25,24 +25,45 @@ struct Entry {
     grid: ResourceArc<GridHandle>,
     ties: Ties,
     owner: Option<LocalPid>,
+    /// Once false, it only waits to be taken out of its bucket.
+    is_loaded: AtomicBool,
 }
 
 #[rustler::resource_impl]
 impl Resource for Entry {
+    /// The VM calls this for all of an owner's maps at one go, so their buckets are put right elsewhere.
     fn down(&self, _env: Env, _owner: LocalPid, _monitor: Monitor) {
-        self.remove();
+        self.retire();
+        memory::discard_elsewhere(Tidying(self.hash));
     }
 
-    /// An id may be large.
     fn destructor(self, _env: Env<'_>) {
-        memory::discard_elsewhere(self.id);
+        memory::discard_elsewhere(self);
+    }
+}
+
+/// When dropped, takes what is retired out of this hash's bucket.
+struct Tidying(u64);
+
+impl Drop for Tidying {
+    fn drop(&mut self) {
+        replace(self.0, |entry| !entry.is_loaded(), None);
     }
 }
 
 impl Entry {
     #[inline]
     fn is_for(&self, hash: u64, id: Term) -> bool {
-        self.hash == hash && self.id.is(id)
+        self.hash == hash && self.is_loaded() && self.id.is(id)
+    }
+
+    #[inline]
+    fn is_loaded(&self) -> bool {
+        self.is_loaded.load(Relaxed)
+    }
+
+    fn retire(&self) {
+        COUNT.fetch_sub(self.is_loaded.swap(false, Relaxed).into(), Relaxed);
     }
 
     /// Does nothing if the id has since been loaded again.
@@ -71,15 +92,15 @@ fn replace(hash: u64, is_old: impl Fn(&Entry) -> bool, new: Option<&ResourceArc<
         let entries: Vec<_> = kept.chain(new).cloned().collect();
         (!entries.is_empty()).then(|| Arc::new(entries))
     });
-    let had_old = before.is_some_and(|entries| entries.iter().any(|entry| is_old(entry)));
-    COUNT.fetch_add(isize::from(new.is_some()) - isize::from(had_old), Relaxed);
+    COUNT.fetch_add(new.is_some().into(), Relaxed);
+    before.iter().flat_map(|entries| entries.iter()).filter(|entry| is_old(entry)).for_each(|entry| entry.retire());
 }
 
 /// A module that is deleted and loaded again has new resource types, and would refuse the handles
 /// of the maps that are still here.
 pub fn renew(env: Env) {
     for entries in BUCKETS.iter().filter_map(ArcSwapOption::load_full) {
-        for old in entries.iter() {
+        for old in entries.iter().filter(|entry| entry.is_loaded()) {
             let grid = ResourceArc::new(GridHandle(old.grid.0.copy()));
             load(old.id.copy_to(env), grid, old.ties, old.owner);
         }
@@ -93,7 +114,14 @@ pub fn clear() {
 }
 
 pub fn load(id: Term, grid: ResourceArc<GridHandle>, ties: Ties, owner: Option<LocalPid>) {
-    let new = ResourceArc::new(Entry { id: KeptTerm::new(id), hash: id.hash_internal(0), grid, ties, owner });
+    let new = ResourceArc::new(Entry {
+        id: KeptTerm::new(id),
+        hash: id.hash_internal(0),
+        grid,
+        ties,
+        owner,
+        is_loaded: true.into(),
+    });
     replace(new.hash, |entry| entry.is_for(new.hash, id), Some(&new));
     // Only now, or the owner could die before there was anything to remove.
     if owner.is_some_and(|owner| id.get_env().monitor(&new, &owner).is_none()) {
@@ -116,7 +144,8 @@ impl Task for Listing {
         while let Some(bucket) = BUCKETS.get(self.0) {
             self.0 += 1;
             if let Some(entries) = &*bucket.load() {
-                call.built += prepend_all(&mut call.carry, entries.iter().map(|entry| entry.id.copy_to(env)));
+                let ids = entries.iter().filter(|entry| entry.is_loaded()).map(|entry| entry.id.copy_to(env));
+                call.built += prepend_all(&mut call.carry, ids);
                 if meter.is_slice_over() {
                     return Ok(Progress::More);
                 }
