@@ -72,6 +72,21 @@ connected() ->
       || To <- [From | [ random_world:odd_cell(World) || _ <- lists:seq(1, 40) ]], {A, B} <- [{From, To}, {To, From}] ].
 
 
+%% Too far apart for the short search that comes first.
+connected_for_a_large_walker_follows_edits_test() ->
+    test_map:seed(1),
+    Map = test_map:random(300, 300, 0.11),
+    {Grid, Walker} = {test_map:grid(Map), #{size => 2}},
+    Check = fun(_) ->
+                    [From, To] = [ test_map:random_floor(Map) || _ <- [from, to] ],
+                    ok = lib_path_grid:block(Grid, fence, {rect, {150, pick([0, 40])}, {150, 299}}),
+                    IsJoined = element(1, lib_path_search:path(Grid, From, To, Walker)) =:= ok,
+                    ?assertEqual(IsJoined, lib_path_search:connected(Grid, From, To, Walker), {From, To}),
+                    IsJoined
+            end,
+    ?assertEqual([false, true], lists:usort(lists:map(Check, lists:seq(1, 100)))).
+
+
 %% A count strays from 1,000 by about 30.
 random_reachable_is_uniform_test() ->
     test_map:seed(1),

@@ -75,7 +75,9 @@ pub(super) fn plan(
 pub(super) fn crosses_scrub(grid: &Grid, from: Pos, to: Pos) -> bool {
     let middle = Rect::spanning(from, to).centre();
     let is_scrub = |pos: Pos| {
-        let rows = &grid.tile_at(pos).bits.rows()[..=16];
+        // A tile that is partly off the map would seem emptier than it is.
+        let inside = Pos::new(pos.x.min(grid.layout().width - 64).max(0), pos.z.min(grid.layout().height - 17).max(0));
+        let rows = &grid.tile_at(inside).bits.rows()[..=16];
         18 * obstacle_count(rows) > 16 * 63
     };
     from.steps_to(to) > 80 && [from, middle, to].into_iter().all(is_scrub)

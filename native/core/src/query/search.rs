@@ -99,14 +99,19 @@ async fn glance(solver: &mut Solver<'_>, query: &Query, view: &mut View<'_>, met
 
 /// Whether the walker can stand on both cells, and a path joins them.
 pub async fn connected(map: &Map, from: Cell, to: Cell, walker: Walker, meter: &mut Meter) -> Result<bool, Stop> {
-    if walker.size == Size::ONE && walker.avoid.is_empty() {
-        return Ok(map.surfaces().get(&walker.terrain, Size::ONE, meter).await?.connects(from, to));
+    /// Enough for cells that are close. For others, a surface's regions answer, now and from then on.
+    const NEARBY: u64 = 2048;
+    let budget = walker.avoid.is_empty().then_some(NEARBY);
+    let query = Query { walker, budget, max_steps: Some(0), ..Query::new(from, Goal::Cell(to)) };
+    let Walker { terrain, size, .. } = &query.walker;
+    if *size != Size::ONE || budget.is_none() {
+        match Box::pin(path(map, &query, meter)).await {
+            Err(Why::Budget) => meter.lift_limits(),
+            Err(Why::SystemLimit) => return Err(Stop::SystemLimit),
+            answer => return Ok(answer.is_ok()),
+        }
     }
-    let query = Query { walker, max_steps: Some(0), ..Query::new(from, Goal::Cell(to)) };
-    match Box::pin(path(map, &query, meter)).await {
-        Err(Why::SystemLimit) => Err(Stop::SystemLimit),
-        answer => Ok(answer.is_ok()),
-    }
+    Ok(map.surfaces().get(terrain, *size, meter).await?.connects(from, to))
 }
 
 /// The route to the goal; or if the query allows, one toward it and the reason that it stops short.
