@@ -20,7 +20,9 @@ grid(wide) -> tiled(65535, 1024, random_cells([1 | lists:duplicate(999, 0)]), #{
 grid(tall) -> tiled(1024, 65535, random_cells([0, 0, 0, 0, 1, 2]), #{legend => costs()}).
 
 
-costs() -> maps:from_list([{1, wall} | [ {Byte, {cost, Byte * Byte / 100}} || Byte <- lists:seq(2, 250) ]]).
+costs() ->
+    Costs = [ {Byte, {cost, Byte * Byte / 100}} || Byte <- lists:seq(3, 248) ],
+    maps:from_list([{1, wall}, {2, {kind, road, {cost, 0.04}}}, {249, {kind, water, pit}}, {250, cover} | Costs]).
 
 
 %% A prime number of them, so that no two rows are alike.
@@ -50,6 +52,12 @@ calls(Grid) ->
     Many = fun() -> [ {N * 7919 rem Width, N * 104729 div 7 rem Height} || N <- lists:seq(1, ?MANY) ] end,
     Path = fun(Goal, Options) -> lib_path_search:path(Grid, From, Goal, Options#{from_blocked => true}) end,
     Set = fun(Changes) -> lib_path_grid:set(lib_path_grid:copy(Grid), Changes) end,
+    Block = fun(Area) ->
+                    Copy = lib_path_grid:copy(Grid),
+                    ok = lib_path_grid:block(Copy, key, Area, pit),
+                    lib_path_grid:unblock(Copy, key)
+            end,
+    Ghost = #{terrain => #{wall => {cost, 3}, road => wall}},
     Snapshot = lib_path_grid:snapshot(Grid),
     ok = lib_path:load_map(?MODULE, {grid, Grid}),
     [{"astar_search", fun() -> lib_path:astar_search(?MODULE, X, Z, ToX, ToZ) end},
@@ -62,6 +70,14 @@ calls(Grid) ->
      {"path, avoiding 300,000", fun() -> Path(To, #{avoid => Many()}) end},
      {"path, size 16", fun() -> Path(To, #{size => 16, partial => true, format => smooth}) end},
      {"path, size 1,000", fun() -> Path(Middle, #{size => 1000}) end},
+     {"path, a table", fun() -> Path(To, Ghost) end},
+     {"path, a penalty on all", fun() -> Path(To, #{penalty => [{{circle, Middle, 1.0e6}, 2}, {{kind, road}, 1}]}) end},
+     {"path, 300,000 penalties", fun() -> Path(To, #{penalty => [ {Cell, 1} || Cell <- Many() ]}) end},
+     {"path, avoiding areas", fun() -> Path(To, #{avoid => [{cone, Middle, To, 1.0e6, 200}, {kind, road}]}) end},
+     {"connected, a table", fun() -> lib_path_search:connected(Grid, From, To, Ghost#{size => 2}) end},
+     {"path, away from 300,000", fun() -> Path({away, 5000, Many()}, #{partial => true}) end},
+     {"costs of 300,000", fun() -> lib_path_search:costs(Grid, From, Many()) end},
+     {"field to all in sight", fun() -> lib_path_field:new(Grid, {in_sight, {9, 60000}, {rect, From, Middle}}) end},
      {"reachable", fun() -> lib_path_search:reachable(Grid, From, 700) end},
      {"random_reachable", fun() -> lib_path_search:random_reachable(Grid, From, 1.0e9) end},
      {"field", fun() -> lib_path_field:new(Grid, [From]) end},
@@ -71,10 +87,18 @@ calls(Grid) ->
      {"raycast, size 16", fun() -> lib_path_geometry:raycast(Grid, From, To, #{size => 16}) end},
      {"check_move of 300,000", fun() -> lib_path_geometry:check_move(Grid, lists:duplicate(?MANY, From)) end},
      {"nearest_walkable", fun() -> lib_path_geometry:nearest_walkable(Grid, {-99999, 0}, 1 bsl 40, #{size => 9}) end},
+     {"cells of a circle", fun() -> lib_path_geometry:cells(Grid, {circle, Middle, 1000}) end},
+     {"cells of a beam", fun() -> lib_path_geometry:cells(Grid, {beam, From, To, 0.1}) end},
+     {"cells of a kind", fun() -> lib_path_geometry:cells(Grid, {kind, water}) end},
+     {"block, a cell", fun() -> Block(From) end},
+     {"block, a kind", fun() -> Block({kind, road}) end},
+     {"block, all", fun() -> Block({rect, {0, 0}, Corner}) end},
+     {"set, a kind", fun() -> Set([{{kind, road}, floor}]) end},
      {"set, a cell", fun() -> Set([{From, wall}]) end},
      {"set, 300,000 cells", fun() -> Set([ {Cell, pit} || Cell <- Many() ]) end},
      {"set, all", fun() -> Set([{{rect, {0, 0}, Corner}, {cost, 4}}]) end},
      {"prepare", fun() -> lib_path_grid:prepare(lib_path_grid:copy(Grid)) end},
+     {"prepare, a walker", fun() -> lib_path_grid:prepare(lib_path_grid:copy(Grid), Ghost#{size => 3}) end},
      {"snapshot", fun() -> lib_path_grid:snapshot(Grid) end},
      {"load", fun() -> lib_path_grid:new({snapshot, Snapshot}) end},
      {"draw", fun() -> lib_path_grid:draw(Grid, [{0, 0}, {min(Width - 1, 2000), 2000}]) end},
@@ -99,6 +123,16 @@ calls_with_huge_terms() ->
      {"a tuple of a million for a cell",
       fun() -> catch lib_path_search:reachable(Grid, erlang:make_tuple(1000000, 0), 1) end},
      {"a legend of 300,000", fun() -> lib_path_grid:new({cells, 1, 1, <<0>>}, #{legend => Legend()}) end},
+     {"a table of 30,000",
+      fun() ->
+              Table = maps:from_list([ {list_to_atom(integer_to_list(N)), floor} || N <- lists:seq(1, 30000) ]),
+              lib_path_search:path(Grid, {0, 0}, {2, 0}, #{terrain => Table})
+      end},
+     {"blocks with keys of 60,000 bytes",
+      fun() ->
+              {Copy, Long} = {lib_path_grid:copy(Grid), binary:copy(<<1>>, 60000)},
+              [ ok = lib_path_grid:block(Copy, {Long, N}, {1, 0}) || N <- lists:seq(1, 2000) ]
+      end},
      {"a mask of 16 MiB", fun() -> lib_path_grid:new({rows, lists:duplicate(2048, binary:copy(<<"0,1,">>, 2048))}) end},
      {"the host's map",
       fun() ->
@@ -118,10 +152,31 @@ calls_in_erlang() ->
     Rows = fun() -> lists:duplicate(1580, lists:duplicate(1580, $.)) end,
     Text = fun() -> lists:append(lists:join("\n", Rows())) end,
     New = fun(Form) -> fun(Source) -> lib_path_grid:new({Form, Source}) end end,
-    [{"text, a string of 1580×1580", Text, New(text)},
+    Level = test_load:maze(500),
+    Holder = fun(Make) -> fun() -> holder(Make) end end,
+    Own = fun(Id) -> lib_path:load_map(Id, {grid, test_map:grid(Level)}, #{owner => self()}) end,
+    Field = fun(Grid) -> fun(_) -> lib_path_field:new(Grid, [{0, 0}]) end end,
+    [{"the holder of 1,000 grids of 500×500 exits", Holder(fun(_) -> test_map:grid(Level) end), fun dismiss/1},
+     {"the owner of 1,000 such maps exits", Holder(Own), fun dismiss/1},
+     {"the holder of 1,000 fields exits", Holder(Field(test_map:grid(test_load:maze(128)))), fun dismiss/1},
+     {"text, a string of 1580×1580", Text, New(text)},
      {"rows, strings of 1580×1580", Rows, New(rows)},
      {"a file name as long", Text, New(file)},
      {"a legend's key as long", Text, fun(Key) -> lib_path_grid:new({rows, ["."]}, #{legend => #{Key => wall}}) end},
      {"a pool's request with an id of 300,000 items", fun() -> {{map, lists:seq(1, ?MANY)}, {0, 0}} end, Ask},
      {"a pool's reply of 124,000 cells", Maze(500), Ask},
      {"a pool's reply of 1.2 million cells", Maze(1580), Ask}].
+
+
+holder(Make) ->
+    Parent = self(),
+    Holder = spawn_link(fun() ->
+                                put(things, lists:map(Make, lists:seq(1, 1000))),
+                                garbage_collect(),
+                                Parent ! {ready, self()},
+                                receive dismissed -> ok end
+                        end),
+    receive {ready, Holder} -> Holder end.
+
+
+dismiss(Holder) -> Holder ! dismissed.

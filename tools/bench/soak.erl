@@ -77,6 +77,8 @@ failed(Pid, Reason) -> test_support:fail("~p failed in the soak: ~P", [Pid, Reas
 
 held() ->
     test_load:collect_garbage(),
+    %% Handles are freed on another thread.
+    timer:sleep(100),
     {maps:with([maps, grids, fields, jobs, scratch_bytes], lib_path:stats()),
      maps:with([queued, running], lib_path_pool:stats(soak_work:pool()))}.
 

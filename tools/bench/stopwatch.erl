@@ -23,6 +23,7 @@ start() ->
 
 
 %% In place of start/0, times whole turns on the normal schedulers: BIFs, sends and exits too, but not collections.
+%% The time between turns counts too, so the VM needs `+sbwt none', and one scheduler so that each gap is seen to end.
 start_turns() ->
     erlang:trace(processes, true, [running, exiting, garbage_collection, {tracer, ?MODULE, turns}]),
     ok.

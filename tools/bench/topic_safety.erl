@@ -16,15 +16,17 @@ run() ->
                "Holds are of a normal scheduler, in thread CPU time. Each call's figure is the lesser of two runs.",
                [?PATIENCE_MS]),
     bench:heading("The longest turns in Erlang code"),
-    bench:table(["Call", "Longest turn, µs"], test_vm:run(fun turns/0)),
+    bench:table(["Call", "Longest turn, µs"], test_vm:run(fun turns/0, ["+S", "1", "+sbwt", "none"])),
     bench:note("A turn is all that a process does on a normal scheduler at one go, BIFs and sends too, but not its "
-               "collections. Each figure is the least of three runs.",
+               "collections; or all that the VM does between two turns, such as destructors. Each figure is "
+               "the least of three runs.",
                []),
     bench:heading("Cancelling, and other processes' collections"),
     bench:table(["", "Median, ms", "Longest, ms"], test_vm:run(fun waits/0)),
     bench:heading("Memory"),
     bench:table(["Map", "Cells", "Bytes", "Bytes a cell"], lists:map(fun memory/1, bench_maps:all())),
-    bench:table(["A search of 16 million cells", "Resident MiB"], test_vm:run(fun scratch/0)).
+    bench:table(["A search of 16 million cells", "Resident MiB"], test_vm:run(fun scratch/0)),
+    bench:table(["3,000 maps of 500×500", "Resident MiB"], test_vm:run(fun unloading/0)).
 
 
 holds(huge_terms) -> holds(huge_terms, bench_worst:calls_with_huge_terms());
@@ -127,10 +129,24 @@ memory(#{name := Name, width := Width, height := Height} = Map) ->
 
 scratch() ->
     {Grid, From, Goal} = test_load:slow_query(),
-    Resident = fun() -> test_load:collect_garbage(), timer:sleep(500), test_load:process_bytes("VmRSS") / ?MIB end,
-    Before = Resident(),
+    Before = resident(),
     {ok, _, _} = lib_path_search:path(Grid, From, Goal, #{format => turns}),
-    Rows = [["Before", Before], ["At the peak", test_load:process_bytes("VmHWM") / ?MIB], ["After", Resident()]],
+    Rows = [["Before", Before], ["At the peak", test_load:process_bytes("VmHWM") / ?MIB], ["After", resident()]],
     %% Keeps the grid alive until here.
     #{} = lib_path_grid:info(Grid),
     Rows.
+
+
+unloading() ->
+    {Maze, Ids} = {test_load:maze(500), lists:seq(1, 3000)},
+    Before = resident(),
+    [ ok = test_map:load(Id, Maze) || Id <- Ids ],
+    Loaded = resident(),
+    lists:foreach(fun lib_path:unload_map/1, Ids),
+    [["Before", Before], ["Loaded", Loaded], ["Unloaded", resident()]].
+
+
+resident() ->
+    test_load:collect_garbage(),
+    timer:sleep(1000),
+    test_load:process_bytes("VmRSS") / ?MIB.

@@ -14,7 +14,7 @@ use rustler::{Atom, Env, NifMap, Term};
 
 mod atoms {
     rustler::atoms! {
-        trace, call, in_ = "in", in_exiting, gc_minor_end, gc_major_end, lib_path_nif, stopwatch, normal, dirty, turns,
+        trace, call, in_ = "in", in_exiting, out, out_exiting, out_exited, gc_minor_end, gc_major_end, lib_path_nif, stopwatch, normal, dirty, turns,
     }
 }
 
@@ -73,10 +73,12 @@ fn next_holder(event: Atom, place: Term) -> Option<Holder> {
     }
 }
 
-/// Whatever a process does on a normal scheduler, from when it gets it or its collection ends.
+/// Whatever a process does on a normal scheduler, from when it gets it or its collection ends. And what the VM
+/// does between two processes, which is when it runs destructors.
 fn next_turn(event: Atom) -> Option<Holder> {
     let begins = [atoms::in_(), atoms::in_exiting(), atoms::gc_minor_end(), atoms::gc_major_end()].contains(&event);
-    (begins && !is_on_dirty_scheduler()).then(|| (atoms::normal(), event))
+    let ends = [atoms::out(), atoms::out_exiting(), atoms::out_exited()].contains(&event);
+    ((begins || ends) && !is_on_dirty_scheduler()).then(|| (atoms::normal(), event))
 }
 
 #[expect(unsafe_code, reason = "Rustler does not tell the kinds of scheduler apart")]

@@ -1,0 +1,192 @@
+%% Every kind of call and option, on maps that can be had in any size. A larger map extends the smaller one.
+-module(bench_calls).
+
+-export([maps/0, grid/2, calls/2]).
+
+-import(lib_path_grid, [copy/1]).
+
+
+maps() -> [hall, rooms, noise, kinds, checkers].
+
+
+grid(Map, Side) -> load({cells, Side, Side, cells(Map, Side)}).
+
+
+load(Source) ->
+    Legend = #{2 => {kind, mud, {cost, 3}}, 3 => {kind, water, pit}},
+    {ok, Grid} = lib_path_grid:new(Source, #{legend => Legend}),
+    Grid.
+
+
+cells(Map, Side) ->
+    Places = lists:seq(0, Side - 1),
+    << <<(value(Map, X, Z, Side))>> || Z <- Places, X <- Places >>.
+
+
+%% A room half the map wide, with one door, in the open.
+value(hall, X, Z, Side) ->
+    Half = Side div 2,
+    wall_if(max(abs(X - Half), abs(Z - Half)) =:= Half div 2 andalso (X =/= Half orelse Z < Half));
+value(rooms, X, Z, _) ->
+    wall_if(X rem 32 =:= 31 andalso Z rem 32 > 5 orelse Z rem 32 =:= 31 andalso X rem 32 < 25);
+value(noise, X, Z, _) ->
+    wall_if(erlang:phash2({X, Z}, 10) < 3);
+value(kinds, X, Z, _) ->
+    element(1 + erlang:phash2({X div 12, Z div 12}, 10), {0, 0, 0, 0, 0, 0, 1, 2, 2, 3});
+value(checkers, X, Z, _) ->
+    (X + Z) rem 2.
+
+
+wall_if(true) -> 1;
+wall_if(false) -> 0.
+
+
+%% `[{Name, Job, Fun}]'. A job is `nearby' whatever the map's size, goes `across' the map, or may take in the `whole'.
+calls(Map, Side) ->
+    Cells = cells(Map, Side),
+    Grid = load({cells, Side, Side, Cells}),
+    Open = fun(Cell) -> element(2, lib_path_geometry:nearest_walkable(Grid, Cell, 99)) end,
+    Scene = #{
+              grid => Grid,
+              side => Side,
+              from => Open({40, 40}),
+              near => Open({58, 50}),
+              middle => Open({Side div 2, Side div 2}),
+              far => Open({Side - 20, Side - 50}),
+              all => {rect, {0, 0}, {Side - 1, Side - 1}},
+              scattered => [ {X, Z} || X <- lists:seq(Side div 2, Side - 1, 5), Z <- lists:seq(0, Side - 1, 10) ]
+             },
+    paths(Scene) ++ floods(Scene) ++ geometry(Scene) ++ edits(Scene) ++ maps(Scene, Cells) ++ indexes(Map, Scene).
+
+
+%% Each option on a short way, and on a long one.
+paths(#{grid := Grid, from := From, near := Near, middle := Middle, far := Far, side := Side} = Scene) ->
+    #{scattered := Scattered} = Scene,
+    Path = fun(Goal, Options) -> fun() -> lib_path_search:path(Grid, From, Goal, Options) end end,
+    Options = [{"", #{}},
+               {", turns", #{format => turns}},
+               {", smooth", #{format => smooth}},
+               {", max_steps, budget and timeout", #{max_steps => 5, budget => 1 bsl 40, timeout => 60000}},
+               {", size 2", #{size => 2, from_blocked => true}},
+               {", a table", #{terrain => #{water => floor, mud => {cost, 9}}}},
+               {", a ghost's table", #{terrain => #{wall => {cost, 2}}}},
+               {", a penalty", #{penalty => [{{circle, {50, 45}, 5}, 4}]}},
+               {", a penalty on a kind", #{penalty => [{{kind, mud}, 4}]}},
+               {", avoiding a circle", #{avoid => [{circle, {50, 45}, 3}]}},
+               {", avoiding a kind", #{avoid => [{kind, mud}]}}],
+    Ring = fun({X, Z}) -> world:area({rect, {X - 1, Z - 1}, {X + 1, Z + 1}}) -- [{X, Z}] end,
+    ok = lib_path:load_map({?MODULE, Side}, {grid, Grid}),
+    {FromX, FromZ} = From,
+    DropIn = fun({X, Z}) -> fun() -> lib_path:astar_search({?MODULE, Side}, FromX, FromZ, X, Z) end end,
+    [{"astar_search, short", nearby, DropIn(Near)}, {"astar_search, long", whole, DropIn(Far)}] ++
+    [ {"path, short" ++ Name, nearby, Path(Near, Option)} || {Name, Option} <- Options ] ++
+    [ {"path, long" ++ Name, whole, Path(Far, Option)} || {Name, Option} <- Options ] ++
+    [{"path, short, size 17", nearby, Path(Near, #{size => 17})},
+     {"path, short, size 40", nearby, Path(Near, #{size => 40})},
+     {"path, within 3", nearby, Path({within, 3, Near}, #{})},
+     {"path, in sight at 8", nearby, Path({in_sight, 8, Near}, #{})},
+     {"path, in sight of a rect at 4 to 8", nearby, Path({in_sight, {4, 8}, {rect, Near, {60, 52}}}, #{})},
+     {"path, away by 12", nearby, Path({away, 12, [From, Near]}, #{})},
+     {"path, to a ringed goal, partial", nearby, Path(Near, #{avoid => Ring(Near), partial => true})},
+     {"path, past max_cost, partial", nearby, Path(Far, #{max_cost => 30, partial => true})},
+     {"path, past its budget, partial", nearby, Path(Far, #{budget => 100, partial => true})},
+     {"path, off the map, partial", whole, Path({2 * Side, Side div 2}, #{partial => true})},
+     {"path, within a quarter of the map", whole, Path({within, Side div 4, Far}, #{})},
+     {"path, in sight at any range", whole, Path({in_sight, Side, Middle}, #{})},
+     {"path, away by half the map", whole, Path({away, Side / 2, [From, Near]}, #{})},
+     {"path, away by too much, partial", whole, Path({away, 2 * Side, [From, Middle]}, #{partial => true})},
+     {"path, any of 1 cell in 100", whole, Path({any, Scattered}, #{})},
+     {"path, any of those, partial", whole, Path({any, Scattered}, #{max_cost => Side div 3, partial => true})},
+     {"path, away from those, partial", whole, Path({away, Side, Scattered}, #{partial => true})},
+     {"path, avoiding those", whole, Path(Far, #{avoid => lists:delete(Far, Scattered)})},
+     {"path, a penalty on half the map", whole, Path(Far, #{penalty => [{{circle, Middle, Side * 0.4}, 2}]})}].
+
+
+floods(#{grid := Grid, from := From, near := Near, far := Far, side := Side, scattered := Scattered}) ->
+    Field = lib_path_field:new(Grid, [From]),
+    Swimmer = #{terrain => #{water => floor}},
+    [{"connected", nearby, fun() -> lib_path_search:connected(Grid, From, Far) end},
+     {"connected, a table", nearby, fun() -> lib_path_search:connected(Grid, From, Far, Swimmer) end},
+     {"connected, size 2", nearby, fun() -> lib_path_search:connected(Grid, From, Far, #{size => 2}) end},
+     {"reachable within 10", nearby, fun() -> lib_path_search:reachable(Grid, From, 10) end},
+     {"reachable, far", whole, fun() -> lib_path_search:reachable(Grid, Far, Side / 3) end},
+     {"random_reachable, anywhere", whole, fun() -> lib_path_search:random_reachable(Grid, From, 1.0e9) end},
+     {"costs, short", nearby, fun() -> lib_path_search:costs(Grid, From, [Near, From]) end},
+     {"costs of 1 cell in 100", whole, fun() -> lib_path_search:costs(Grid, From, Scattered) end},
+     {"field to a range", whole, fun() -> lib_path_field:new(Grid, {within, {3, Side div 4}, Far}) end},
+     {"field to all in sight", whole, fun() -> lib_path_field:new(Grid, {in_sight, Side, Near}) end},
+     {"field within 10", nearby, fun() -> lib_path_field:new(Grid, [From], #{max_cost => 10}) end},
+     {"field", whole, fun() -> lib_path_field:new(Grid, [From]) end},
+     {"field, a table", whole, fun() -> lib_path_field:new(Grid, [From], Swimmer) end},
+     {"field of 1 cell in 100", whole, fun() -> lib_path_field:new(Grid, Scattered) end},
+     {"next, steps and cost", nearby, fun() -> [ lib_path_field:Ask(Field, Near) || Ask <- [next, steps, cost] ] end}].
+
+
+geometry(#{grid := Grid, from := From, near := Near, middle := Middle, far := Far, side := Side, all := All}) ->
+    Cells = fun(Area) -> fun() -> lib_path_geometry:cells(Grid, Area) end end,
+    Nearest = fun(Cell, Walker) -> fun() -> lib_path_geometry:nearest_walkable(Grid, Cell, 2 * Side, Walker) end end,
+    [{"line_of_sight, short", nearby, fun() -> lib_path_geometry:line_of_sight(Grid, From, Near) end},
+     {"raycast, long", across, fun() -> lib_path_geometry:raycast(Grid, From, {element(1, Far), 0}) end},
+     {"check_move", nearby, fun() -> lib_path_geometry:check_move(Grid, [From, Near]) end},
+     {"check_move, size 17", nearby, fun() -> lib_path_geometry:check_move(Grid, [From, Near], #{size => 17}) end},
+     {"nearest_walkable", nearby, Nearest({-3, 40}, #{})},
+     {"nearest_walkable, size 30", whole, Nearest(From, #{size => 30})},
+     {"cells of a small cone", nearby, Cells({cone, From, Near, 10, 90})},
+     {"cells of a long beam", across, Cells({beam, From, Far, 3})},
+     {"cells of a large circle", whole, Cells({circle, Middle, Side / 5})},
+     {"for scale: such a list in Erlang", whole, fun() -> [ {N, N} || N <- lists:seq(1, Side * Side div 8) ] end},
+     {"cells of a kind", whole, Cells({kind, water})},
+     {"visible within 12", nearby, fun() -> lib_path_geometry:visible(Grid, From, {circle, From, 12}) end},
+     {"visible, far", whole, fun() -> lib_path_geometry:visible(Grid, Middle, {circle, Middle, Side / 5}) end},
+     {"draw, short", nearby, fun() -> lib_path_grid:draw(Grid, [From, Near]) end},
+     {"draw, all", whole, fun() -> lib_path_grid:draw(Grid, tl(tuple_to_list(All))) end}].
+
+
+edits(#{grid := Grid, from := From, near := Near, far := Far, side := Side, all := All, scattered := Scattered}) ->
+    Set = fun(Changes) -> fun() -> ok = lib_path_grid:set(copy(Grid), Changes) end end,
+    Door = fun(On, Area, Meanwhile) ->
+                   fun() -> ok = lib_path_grid:block(On, door, Area), Meanwhile(On), lib_path_grid:unblock(On, door) end
+           end,
+    Nothing = fun(_) -> ok end,
+    Search = fun(Walker) -> fun(On) -> lib_path_search:path(On, From, Near, Walker) end end,
+    Connected = fun(On) -> lib_path_search:connected(On, From, Far, #{terrain => #{water => floor}}) end,
+    {Toggled, Barricaded} = {copy(Grid), copy(Grid)},
+    [ ok = lib_path_grid:block(Barricaded, Cell, Cell) || Cell <- Scattered ],
+    [{"set, a cell", nearby, fun() -> [ ok = lib_path_grid:set(Toggled, [{Near, To}]) || To <- [wall, floor] ] end},
+     {"set, a wall across", whole, Set([{{rect, {Side div 3, 0}, {Side div 3, Side - 1}}, wall}])},
+     {"set, 1 cell in 100", whole, Set([ {Cell, pit} || Cell <- Scattered ])},
+     {"set, a kind", whole, Set([{{kind, water}, floor}])},
+     {"set, all", whole, Set([{All, {cost, 2}}])},
+     {"block, a door", nearby, Door(copy(Grid), {circle, {70, 70}, 2}, Nothing)},
+     {"block, a door among many", nearby, Door(Barricaded, {circle, {70, 70}, 2}, Nothing)},
+     {"block, a door, then a path of size 2", nearby, Door(copy(Grid), {70, 70}, Search(#{size => 2}))},
+     {"block, a door, then connected by a table", nearby, Door(copy(Grid), {70, 70}, Connected)},
+     {"block, a kind", whole, Door(copy(Grid), {kind, mud}, Nothing)},
+     {"block, all", whole, Door(copy(Grid), All, Nothing)}].
+
+
+maps(#{grid := Grid, side := Side, from := From}, Cells) ->
+    Rows = [ << <<(element(1 + Value, {$., $#, $2, $3}))>> || <<Value>> <= Row >> || <<Row:Side/binary>> <= Cells ],
+    Text = iolist_to_binary(lists:join("\n", Rows)),
+    Snapshot = lib_path_grid:snapshot(Grid),
+    Get = fun(X, Z) -> binary:at(Cells, Z * Side + X) end,
+    [{"new, cells", whole, fun() -> load({cells, Side, Side, Cells}) end},
+     {"new, rows", whole, fun() -> load({rows, Rows}) end},
+     {"new, text", whole, fun() -> load({text, Text}) end},
+     {"new, a function", whole, fun() -> load({function, Side, Side, Get}) end},
+     {"new, a snapshot", whole, fun() -> load({snapshot, Snapshot}) end},
+     {"snapshot", whole, fun() -> lib_path_grid:snapshot(Grid) end},
+     {"copy, get, info", nearby, fun() -> {copy(Grid), lib_path_grid:get(Grid, From), lib_path_grid:info(Grid)} end}].
+
+
+%% On one map only, since preparing takes seconds.
+indexes(kinds, #{grid := Grid, from := From, near := Near, far := Far}) ->
+    Prepared = copy(Grid),
+    ok = lib_path_grid:prepare(Prepared),
+    Door = fun() -> ok = lib_path_grid:block(Prepared, door, {70, 70}), lib_path_grid:unblock(Prepared, door) end,
+    [{"prepare, a table", whole, fun() -> ok = lib_path_grid:prepare(copy(Grid), #{terrain => #{water => floor}}) end},
+     {"prepared, a short path", nearby, fun() -> lib_path_search:path(Prepared, From, Near) end},
+     {"prepared, a long path", whole, fun() -> lib_path_search:path(Prepared, From, Far) end},
+     {"prepared, a door", nearby, Door}];
+indexes(_Map, _Scene) ->
+    [].

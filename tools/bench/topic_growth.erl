@@ -1,0 +1,103 @@
+%% Whether any call grows faster than its job: each at the usual size of a map, and at ten times the cells.
+-module(topic_growth).
+
+-export([run/0]).
+
+-define(USUAL, 500).
+-define(LARGE, 1580).
+%% A call is repeated for this long, and the best of its batches counts.
+-define(PATIENCE_NS, 10000000).
+-define(EDITORS,     4000).
+
+
+run() ->
+    bench:heading("Ten times the cells"),
+    Measured = lists:append([ growth(Map) || Map <- bench_calls:maps() ]),
+    Rows = [ worst([ Row || [Call | _] = Row <- Measured, Call =:= Name ]) || Name <- names(Measured) ],
+    bench:table(["Call", "Its job grows", "Ratio", "On", "500×500, µs", "1580×1580, µs"], Rows),
+    bench:note("Each call is shown on the map, of ~b, on which it grows the most.", [length(bench_calls:maps())]),
+    bench:heading("Pairs that should cost alike"),
+    Pairs = [fun one_cell/0, fun racing/0, fun any_of_many/0, fun checkerboard/0],
+    bench:table(["This", "µs", "Beside this", "µs", "Ratio"], lists:map(fun pair/1, Pairs)).
+
+
+growth(Map) ->
+    [Usual, Large] = [ test_support:in_process(fun() -> times(Map, Side) end) || Side <- [?USUAL, ?LARGE] ],
+    [ [Name, factor(Job), Long / Short, Map, Short, Long]
+      || {{Name, Job, Short}, {_, _, Long}} <- lists:zip(Usual, Large) ].
+
+
+times(Map, Side) -> [ {Name, Job, time(Call)} || {Name, Job, Call} <- bench_calls:calls(Map, Side) ].
+
+
+factor(nearby) -> 1;
+factor(across) -> ?LARGE / ?USUAL;
+factor(whole) -> 10.
+
+
+names([]) -> [];
+names([[Name | _] | Rows]) -> [Name | names([ Row || [Other | _] = Row <- Rows, Other =/= Name ])].
+
+
+worst(Rows) -> element(2, lists:max([ {Ratio, Row} || [_, _, Ratio | _] = Row <- Rows ])).
+
+
+pair(Measure) ->
+    {Name, Time, Other, OtherTime} = test_support:in_process(Measure),
+    [Name, Time, Other, OtherTime, Time / OtherTime].
+
+
+%% In µs, after one call that warms up. Unlike bench:time/2, it is quick enough for hundreds of calls.
+time(Call) -> test_support:in_process(fun() -> Call(), best(Call, 1, 0, []) end).
+
+
+best(_Call, _Count, Spent, Times) when Spent > ?PATIENCE_NS ->
+    lists:min(Times) / 1000;
+best(Call, Count, Spent, Times) ->
+    Began = erlang:monotonic_time(nanosecond),
+    lists:foreach(fun(_) -> Call() end, lists:seq(1, Count)),
+    Time = erlang:monotonic_time(nanosecond) - Began,
+    best(Call, if Time < ?PATIENCE_NS div 20 -> 2 * Count; true -> Count end, Spent + Time, [Time / Count | Times]).
+
+
+one_cell() ->
+    [Small, Large] = [ toggling(bench_calls:grid(noise, Side), Side) || Side <- [512, 4096] ],
+    {"Setting a cell of noise at 4096×4096", Large, "At 512×512", Small}.
+
+
+toggling(Grid, Side) ->
+    test_map:seed(1),
+    Cells = [ {test_map:between(0, Side - 1), test_map:between(0, Side - 1)} || _ <- lists:seq(1, 2000) ],
+    Edits = [ [{Cell, Terrain}] || Cell <- Cells, lib_path_grid:get(Grid, Cell) =:= floor, Terrain <- [wall, floor] ],
+    bench:time(fun(Edit) -> ok = lib_path_grid:set(Grid, Edit) end, Edits).
+
+
+racing() ->
+    Grid = bench_calls:grid(noise, ?LARGE),
+    Small = [ [{{N * 7919 rem ?LARGE, N * 104729 div 7 rem ?LARGE}, pit}] || N <- lists:seq(1, ?EDITORS) ],
+    Edits = [[{{rect, {0, 0}, {?LARGE - 1, ?LARGE div 2}}, {cost, 2}}] | Small],
+    Set = fun(Copy, Edit) -> ok = lib_path_grid:set(Copy, Edit) end,
+    InTurn = fun(Copy) -> [ Set(Copy, Edit) || Edit <- Edits ] end,
+    AtOnce = fun(Copy) ->
+                     Monitors = [ element(2, spawn_monitor(fun() -> Set(Copy, Edit) end)) || Edit <- Edits ],
+                     [ receive {'DOWN', _, process, _, Reason} -> normal = Reason end || _ <- Monitors ]
+             end,
+    [Racing, Serial] = [ time(fun() -> Run(lib_path_grid:copy(Grid)) end) || Run <- [AtOnce, InTurn] ],
+    {"A large edit and 4,000 small ones, each in a process", Racing, "In one process", Serial}.
+
+
+any_of_many() ->
+    Grid = bench_calls:grid(noise, ?USUAL),
+    Goals = [ {X, Z} || X <- lists:seq(400, 499), Z <- lists:seq(450, 499) ],
+    [{ok, From}, {ok, Goal}] = [ lib_path_geometry:nearest_walkable(Grid, Cell, 9) || Cell <- [{0, 0}, {400, 450}] ],
+    Options = #{max_cost => 400, partial => true},
+    Time = fun(To) -> time(fun() -> {partial, too_far, _, _} = lib_path_search:path(Grid, From, To, Options) end) end,
+    {"A partial path to any of 5,000, all past `max_cost`", Time({any, Goals}), "To one", Time(Goal)}.
+
+
+checkerboard() ->
+    Grid = bench_calls:grid(checkers, ?USUAL),
+    Path = fun(Goal) -> time(fun() -> {ok, _, _} = lib_path_search:path(Grid, {0, 0}, Goal) end) end,
+    Slowest = lists:max(lists:map(Path, [{?USUAL - 2, 0}, {?USUAL - 2, ?USUAL div 2}, {?USUAL - 1, ?USUAL - 3}])),
+    Field = time(fun() -> lib_path_field:new(Grid, [{0, 0}]) end),
+    {"The slowest of three long paths on a checkerboard", Slowest, "A field of it all", Field}.
