@@ -56,7 +56,7 @@ sentence({too_large, Width, Height}) ->
 sentence({out_of_range, Origin}) ->
     {"with its first cell at ~w, the map does not fit in 32-bit coordinates", [Origin]};
 sentence(too_many_blocks) ->
-    "the grid already has 250000 blocks";
+    {"the grid already has 250000 blocks", []};
 sentence(too_many_costs) ->
     {"the map has more than 250 distinct costs and kinds", []};
 sentence({wrong_length, Expected, Actual}) ->

@@ -46,7 +46,7 @@
                   prepared := boolean(),
                   index := hub_labels | landmarks | none,
                   indexes := non_neg_integer(),
-                  kinds := [atom()],
+                  kinds := [atom() | binary()],
                   blocks := non_neg_integer(),
                   version := pos_integer(),
                   bytes := pos_integer(),
@@ -90,19 +90,34 @@ new(Source, Options) -> ?NAMING([Source, Options], lib_path_source:load(Source, 
 -spec info(grid()) -> info().
 info(Grid) ->
     #{kinds := Names} = Info = ?NAMING([Grid], lib_path_nif:grid_info(Grid)),
-    Info#{kinds := [ binary_to_atom(Name, utf8) || Name <- Names ]}.
+    Info#{kinds := lists:map(fun name/1, Names)}.
 
 
-%% @doc A cell's terrain, with any block on it. A whole cost reads as an integer, and a cost of 1 as `floor'.
+%% A snapshot brings names of its own. Atoms are never freed, and the node dies when their table is full.
+-spec name(binary()) -> atom() | binary().
+name(Text) ->
+    try
+        binary_to_existing_atom(Text, utf8)
+    catch
+        error:badarg ->
+            case 2 * erlang:system_info(atom_count) < erlang:system_info(atom_limit) of
+                true -> binary_to_atom(Text, utf8);
+                false -> Text
+            end
+    end.
+
+
+%% @doc A cell's terrain, with any block on it. A whole cost reads as an integer, and a cost of 1 as `floor'. A name
+%% from a snapshot that is no atom yet comes as a binary, here and in {@link info/1}, once the atom table is half full.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, [".#W"]}).
 %% 2> [lib_path_grid:get(Grid, {X, 0}) || X <- [0, 1, 2, 3]].
 %% [floor,wall,pit,outside]
 %% '''
--spec get(grid(), lib_path:cell()) -> lib_path:terrain() | outside.
+-spec get(grid(), lib_path:cell()) -> lib_path:terrain() | {kind, binary(), lib_path:plain()} | outside.
 get(Grid, {X, Z} = Cell) ->
     case ?NAMING([Grid, Cell], lib_path_nif:grid_get(Grid, X, Z)) of
-        {kind, Name, Plain} -> {kind, binary_to_atom(Name, utf8), Plain};
+        {kind, Name, Plain} -> {kind, name(Name), Plain};
         Plain -> Plain
     end;
 get(Grid, Cell) -> ?MISTAKE([Grid, Cell]).

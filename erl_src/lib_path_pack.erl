@@ -198,10 +198,8 @@ plain(_) -> error(badarg).
 %% A name that callers give to something. Equal terms have the same bytes.
 -spec key(term()) -> binary().
 key(Key) ->
-    case term_to_binary(Key) of
-        Bytes when byte_size(Bytes) =< ?MAX_KEY_BYTES -> Bytes;
-        _ -> error(badarg)
-    end.
+    erlang:external_size(Key) =< ?MAX_KEY_BYTES orelse error(badarg),
+    term_to_binary(Key).
 
 
 %% A cost or a range. An integer can be too large for a float.

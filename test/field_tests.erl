@@ -9,11 +9,17 @@
 
 property_test_() ->
     [property:rounds(250, fun small_maps/0),
+     property:rounds(100, fun tables_and_penalties/0),
      property:rounds(8, fun long_halls/0),
      property:rounds(6, fun huge_walkers/0)].
 
 
 small_maps() -> check_field(random_world:any(), [1, 1, 1, 2, 3]).
+
+
+tables_and_penalties() ->
+    World = random_scene:world(),
+    check_walker(World, random_scene:walker(World, [1, 1, 2])).
 
 
 long_halls() -> check_field(random_world:long(), [1]).
@@ -22,9 +28,11 @@ long_halls() -> check_field(random_world:long(), [1]).
 huge_walkers() -> check_field(random_world:roomy(), [16, 17, 20]).
 
 
-check_field(#{patch := {rect, {Left, Top}, {Right, Bottom}} = Patch} = World, Sizes) ->
+check_field(World, Sizes) -> check_walker(World, random_world:walker(World, Sizes)).
+
+
+check_walker(#{patch := {rect, {Left, Top}, {Right, Bottom}} = Patch} = World, Walker) ->
     Grid = world:grid(World),
-    Walker = random_world:walker(World, Sizes),
     Footing = walk_oracle:footing(World, Walker, none),
     Goal = random_world:goal(World, fun() -> random_world:one_of(Footing, World) end),
     All = walk_oracle:costs_to(World, Footing, goal_oracle:ends(World, Footing, maps:get(size, Walker, 1), Goal)),

@@ -9,7 +9,7 @@
 
 sees(World, From, To) ->
     Ends = [cell(From), cell(To)],
-    IsOpaque = fun(Cell) -> lists:member(world:get(World, Cell), [wall, outside]) end,
+    IsOpaque = fun(Cell) -> lists:member(world:plain(world:get(World, Cell)), [wall, cover, outside]) end,
     follow(World, fun(Cell) -> lists:member(Cell, Ends) orelse not IsOpaque(Cell) end, From, To) =:= clear.
 
 

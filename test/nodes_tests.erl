@@ -9,6 +9,7 @@
 
 two_nodes_test_() ->
     Tests = [fun a_map_travels_as_a_snapshot/1,
+             fun kinds_and_tables_travel/1,
              fun a_grid_stays_on_its_node/1,
              fun a_missing_pool_sends_down/1,
              fun cancelling_stops_the_search/1,
@@ -106,6 +107,13 @@ a_map_travels_as_a_snapshot({_, Node} = Pool) ->
       || Name <- [Pool, erpc:call(Node, erlang, whereis, [paths])] ],
     ok = lib_path:load_map(only_here, {grid, Grid}),
     ?assertEqual({error, not_loaded}, reply(lib_path_pool:request(Pool, {map, only_here}, {0, 0}, {1, 1}, #{}))).
+
+
+kinds_and_tables_travel({_, Node} = Pool) ->
+    Grid = test_map:grid(".w.", #{legend => #{$w => {kind, water, pit}}}),
+    ok = erpc:call(Node, lib_path, load_map, [river, {snapshot, lib_path_grid:snapshot(Grid)}]),
+    Ask = fun(Walker) -> reply(lib_path_pool:request(Pool, {map, river}, {0, 0}, {away, 2, [{0, 0}]}, Walker)) end,
+    ?assertEqual([{error, unreachable}, ?PATH], [Ask(#{}), Ask(#{terrain => #{water => floor}})]).
 
 
 a_grid_stays_on_its_node({_, Node} = Pool) ->

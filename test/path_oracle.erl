@@ -14,7 +14,7 @@
 survey(World, Walker, From) ->
     Footing = walk_oracle:footing(World, Walker, From),
     Costs = walk_oracle:costs_from(World, Footing, From),
-    BareCosts = case walk_oracle:footing(World, #{}, none) of
+    BareCosts = case walk_oracle:footing(World, maps:with([terrain], Walker), none) of
                     Footing -> Costs;
                     Bare -> walk_oracle:costs_from(World, Bare, From)
                 end,

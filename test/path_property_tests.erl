@@ -9,6 +9,7 @@
 path_test_() ->
     [property:rounds(500, fun plain_searches/0),
      property:rounds(700, fun every_option/0),
+     property:rounds(300, fun tables_and_penalties/0),
      property:rounds(25, fun long_halls/0),
      property:rounds(25, fun huge_walkers/0),
      property:rounds(2, fun large_open_maps/0),
@@ -27,6 +28,13 @@ plain_searches() ->
 every_option() ->
     World = random_world:any(),
     searches(World, random_world:walker(World, [1, 1, 1, 2, 2, 3]), 14, any_query(World)).
+
+
+%% A timeout may end while the table is applied, before any other reason is known.
+tables_and_penalties() ->
+    World = random_scene:world(),
+    Query = fun(Survey) -> {goal(World, Survey), maps:remove(timeout, options(World, Survey))} end,
+    searches(World, random_scene:walker(World, [1, 1, 1, 2, 3]), 14, Query).
 
 
 long_halls() ->
@@ -56,9 +64,10 @@ scrub() ->
 
 
 unlimited_sight() ->
-    World = random_world:any(),
-    Range = pick([40, 1.0e300, 1 bsl 1100]),
-    Query = fun(Survey) -> {{in_sight, Range, cell(World, Survey)}, options(World, Survey)} end,
+    World = random_scene:world(),
+    Range = pick([40, {5, 300}, 1.0e300, 1 bsl 1100]),
+    Target = fun(Cell) -> pick([Cell, Cell, {rect, Cell, random_world:cell_near(Cell, pick([1, 1, 6]))}]) end,
+    Query = fun(Survey) -> {{in_sight, Range, Target(cell(World, Survey))}, options(World, Survey)} end,
     searches(World, random_world:walker(World, [1, 1, 2]), 4, Query).
 
 

@@ -8,6 +8,7 @@
 
 property_test_() ->
     [property:rounds(300, fun reachable_on_small_maps/0),
+     property:rounds(150, fun tables_and_penalties/0),
      property:rounds(8, fun reachable_for_huge_walkers/0),
      property:rounds(150, fun connected/0)].
 
@@ -15,6 +16,11 @@ property_test_() ->
 reachable_on_small_maps() ->
     World = random_world:any(),
     reachable(World, random_world:walker(World, [1, 1, 2, 3])).
+
+
+tables_and_penalties() ->
+    World = random_scene:world(),
+    reachable(World, random_scene:walker(World, [1, 1, 2, 3])).
 
 
 reachable_for_huge_walkers() ->
@@ -27,6 +33,7 @@ reachable(World, Walker) ->
     From = random_world:one_of(walk_oracle:footing(World, Walker, none), World),
     Costs = costs(World, Walker, From),
     Cells = [ random_world:one_of(Costs, World) || _ <- lists:seq(1, pick([0, 1, 2, 5, 40])) ],
+    [ ?assertEqual(is_map_key(To, Costs), lib_path_search:connected(Grid, From, To, Walker), To) || To <- Cells ],
     [ check_costs(Grid, From, Cells ++ lists:sublist(Cells, 2), maps:merge(Walker, Limit), Costs)
       || Limit <- [#{}, #{max_cost => pick([3 | maps:values(maps:with(Cells, Costs))])}] ],
     [ check_reachable(Grid, From, MaxCost, Walker, Costs)

@@ -5,19 +5,36 @@
 
 
 %% `#{Position => Cost}' wherever the walker fits. What it covers at `Start', unless that is `none', is not avoided.
-footing(#{terrain := Terrain}, Walker, Start) ->
+footing(World, Walker, Start) ->
     Size = maps:get(size, Walker, 1),
-    Avoided = [ Cell || Cell <- maps:get(avoid, Walker, []), not covers(Start, Size, Cell) ],
-    Ground = [ {Cell, cost(Kind)} || {Cell, Kind} <- maps:to_list(maps:without(Avoided, Terrain)), Kind =/= pit ],
-    stretched(stretched(maps:from_list(Ground), Size, {1, 0}), Size, {0, 1}).
+    Areas = maps:get(avoid, Walker, []),
+    Avoided = [ Cell || Area <- Areas, Cell <- area_oracle:cells(World, Area), not covers(Start, Size, Cell) ],
+    Penalise = fun({Area, Extra}, Costs) ->
+                       Dearer = maps:with(area_oracle:cells(World, Area), Costs),
+                       maps:merge(Costs, maps:map(fun(_, Cost) -> Cost + Extra end, Dearer))
+               end,
+    Ground = maps:without(Avoided, ground(World, maps:get(terrain, Walker, #{}))),
+    stretched(stretched(lists:foldl(Penalise, Ground, maps:get(penalty, Walker, [])), Size, {1, 0}), Size, {0, 1}).
+
+
+ground(#{bounds := {First, Last}, terrain := Terrain}, Table) ->
+    Walls = [ {Cell, wall} || is_map_key(wall, Table), Cell <- world:area({rect, First, Last}) ],
+    Cells = maps:to_list(maps:merge(maps:from_list(Walls), Terrain)),
+    maps:from_list([ {Cell, Cost} || {Cell, Kind} <- Cells, Cost <- [cost(looked_up(Kind, Table))], Cost =/= blocked ]).
+
+
+looked_up({kind, Name, Plain}, Table) -> maps:get(Name, Table, looked_up(Plain, Table));
+looked_up({cost, _} = Cost, Table) -> maps:get(floor, Table, Cost);
+looked_up(Plain, Table) -> maps:get(Plain, Table, Plain).
 
 
 covers(none, _Size, _Cell) -> false;
 covers({Left, Top}, Size, {X, Z}) -> X >= Left andalso X < Left + Size andalso Z >= Top andalso Z < Top + Size.
 
 
-cost(floor) -> 1;
-cost({cost, Cost}) -> Cost.
+cost({cost, Cost}) -> Cost;
+cost(Plain) when Plain =:= floor; Plain =:= cover -> 1;
+cost(_) -> blocked.
 
 
 stretched(Costs, 1, _Axis) ->

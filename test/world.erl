@@ -1,7 +1,7 @@
 %% The oracles' model of a grid: #{bounds, terrain, diagonal, diagonal_cost}. `terrain' has every cell but the walls.
 -module(world).
 
--export([grid/1, get/2, set/2, area/1, clamp/1, describe/1]).
+-export([grid/1, get/2, plain/1, set/2, area/1, clamp/1, describe/1]).
 
 
 grid(#{bounds := {{MinX, MinZ} = Origin, {MaxX, MaxZ}}, terrain := Terrain} = World) ->
@@ -19,7 +19,11 @@ get(#{bounds := {{MinX, MinZ}, {MaxX, MaxZ}}}, {X, Z}) when X < MinX; X > MaxX; 
 get(#{terrain := Terrain}, Cell) -> maps:get(Cell, Terrain, wall).
 
 
-%% Takes what lib_path_grid:set/2 takes.
+plain({kind, _, Plain}) -> Plain;
+plain(Plain) -> Plain.
+
+
+%% Takes cells and rects, as lib_path_grid:set/2 does.
 set(#{terrain := Terrain} = World, Changes) ->
     World#{terrain := lists:foldl(fun change/2, Terrain, Changes)}.
 

@@ -2,6 +2,7 @@
 -module(topic_scene).
 
 -export([run/0, kept_kib/2]).
+-export([table/2, short_queries/2, draw/2, time/3]).
 
 -import(test_map, [between/2]).
 

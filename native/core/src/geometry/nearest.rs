@@ -38,7 +38,12 @@ impl Aim {
 
     #[inline]
     pub fn squared_distance(self, pos: Pos) -> u128 {
-        let (x, z) = self.squared_gaps(pos.into());
+        self.squared_distance_to(pos.into())
+    }
+
+    #[inline]
+    pub fn squared_distance_to(self, area: Rect) -> u128 {
+        let (x, z) = self.squared_gaps(area);
         x + z
     }
 

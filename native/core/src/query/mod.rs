@@ -9,6 +9,7 @@ mod plan;
 mod reach;
 mod request;
 mod search;
+mod shortlist;
 mod smooth;
 mod solver;
 

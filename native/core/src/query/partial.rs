@@ -1,16 +1,19 @@
 //! The cheapest path to the reachable cell that is nearest to a goal that can't be reached.
 
 use super::aims::{Aims, Wish};
+use super::shortlist::{Candidate, best_of};
 use super::solver::Solver;
 use crate::engine::{Attempt, Forward, Node, Problem, Start, Target, Visitor, Wave, Why};
-use crate::geometry::Nearest;
+use crate::geometry::{Aim, Nearest};
 use crate::method::Pockets;
 use crate::space::{Pos, Route};
 use crate::view::View;
-use crate::work::{Lease, Meter, Stop};
+use crate::work::{Lease, Meter, Stop, Table};
 
 /// Pockets to rule out one by one, before flooding instead.
 const MOST_POCKETS: usize = 16;
+/// Up to this many aims, a flood measures each cell to each.
+const MOST_MEASURED: usize = 8;
 
 /// The search for the goal failed because of `why`. Never gives [`Attempt::Failed`].
 pub(super) async fn find(
@@ -67,44 +70,75 @@ async fn by_candidates(
     Ok(Attempt::Failed(Why::Unreachable))
 }
 
-/// Stops the wave at each cell that may be nearer than the best so far.
-struct Nearer<'a> {
-    aims: Aims<'a>,
-    best: u128,
+/// Keeps the first of the best cells that it hears of.
+struct Ranker<'a> {
+    aims: &'a [Aim],
+    ranks: &'a Aims<'a>,
+    best: (u128, Node),
 }
 
-impl Visitor for Nearer<'_> {
+impl Visitor for Ranker<'_> {
     #[inline]
-    fn visit(&mut self, _node: Node, pos: Pos, _cost: f64, meter: &mut Meter) -> bool {
-        // A long list is measured outside the wave, where the job can pause.
-        const MOST_MEASURED: usize = 256;
-        meter.charge(self.aims.len().min(MOST_MEASURED) / 8);
-        self.aims.len() > MOST_MEASURED
-            || self
-                .aims
-                .each()
-                .map(|aim| aim.squared_distance(pos))
-                .min()
-                .is_some_and(|least| self.aims.rank_at(pos, least) < self.best)
+    fn visit(&mut self, node: Node, pos: Pos, _cost: f64, _meter: &mut Meter) -> bool {
+        let least = self.aims.iter().fold(u128::MAX, |least, aim| least.min(aim.squared_distance(pos)));
+        let rank = self.ranks.rank_at(pos, least);
+        if rank < self.best.0 {
+            self.best = (rank, node);
+        }
+        false
     }
 }
 
-/// Visits all that can be reached, cheapest first, so the first of equally near cells is the cheapest.
+/// Lists the cells that it hears of, and stops the wave when the list is full.
+struct Lister(Table<Candidate>);
+
+impl Visitor for Lister {
+    #[inline]
+    fn visit(&mut self, node: Node, pos: Pos, _cost: f64, _meter: &mut Meter) -> bool {
+        let order = self.0.len() as u32;
+        self.0.push(Candidate { pos, order, node });
+        self.0.len() == self.0.capacity()
+    }
+}
+
+/// Visits all that can be reached, cheapest first, so the first of equally good cells is the cheapest.
 async fn by_flooding(view: &mut View<'_>, start: &Start, aims: Aims<'_>, max_cost: f64, meter: &mut Meter) -> Attempt {
-    let mut nearer = Nearer { aims, best: aims.rank(start.pos, meter).await };
     let mut wave = Lease::<Wave>::new();
     let steps = Forward(view.grid().movement());
-    let mut best = wave.begin_at(view, &steps, start, max_cost, meter);
+    let first = wave.begin_at(view, &steps, start, max_cost, meter);
+    let (outcome, best) = if aims.len() <= MOST_MEASURED {
+        let best = (aims.rank(start.pos, meter).await, first);
+        let mut ranker = Ranker { aims: &aims.each().collect::<Vec<_>>(), ranks: &aims, best };
+        (wave.spread(view, &steps, &mut ranker, meter).await.map(drop), ranker.best.1)
+    } else {
+        let mut lister = Lister(vec![Candidate { pos: start.pos, order: 0, node: first }].into());
+        let outcome = list(&mut wave, view, &steps, &mut lister, meter).await;
+        meter.lift_limits();
+        // An open start is listed twice.
+        let skipped = usize::from(start.is_open && lister.0.len() > 1);
+        match best_of(&mut lister.0[skipped..], &aims, meter).await {
+            Ok(best) => (outcome, best),
+            Err(stop) => (Err(stop), first),
+        }
+    };
+    let route = wave.route_to(best, meter).await;
+    match outcome {
+        Ok(()) => Attempt::Found(route),
+        Err(stop) => Attempt::Stopped(stop, route),
+    }
+}
+
+async fn list(
+    wave: &mut Wave,
+    view: &mut View<'_>,
+    steps: &Forward,
+    lister: &mut Lister,
+    meter: &mut Meter,
+) -> Result<(), Stop> {
     loop {
-        match wave.spread(view, &steps, &mut nearer, meter).await {
-            Ok(Some(node)) => {
-                let rank = aims.rank(wave.pages.pos(node), meter).await;
-                if rank < nearer.best {
-                    (nearer.best, best) = (rank, node);
-                }
-            }
-            Ok(None) => return Attempt::Found(wave.route_to(best, meter).await),
-            Err(stop) => return Attempt::Stopped(stop, wave.route_to(best, meter).await),
+        lister.0.make_room(256, meter).await?;
+        if wave.spread(view, steps, lister, meter).await?.is_none() {
+            return Ok(());
         }
     }
 }
