@@ -15,6 +15,7 @@ path_test_() ->
      property:rounds(2, fun large_open_maps/0),
      property:rounds(1, fun options_on_a_large_map/0),
      property:rounds(3, fun scrub/0),
+     property:rounds(12, fun far_sight/0),
      property:rounds(30, fun unlimited_sight/0),
      property:rounds(40, fun jobs_dropped_at_each_pause/0),
      property:rounds(150, fun drop_in_under_other_rules/0)].
@@ -63,10 +64,16 @@ scrub() ->
     searches(World, random_world:walker(World, [1]), 40, any_query(World)).
 
 
-unlimited_sight() ->
-    World = random_scene:world(),
+unlimited_sight() -> sight(random_scene:world()).
+
+
+%% Wide enough for shadowcasts to take the place of lines.
+far_sight() -> sight(random_scene:world(random_world:floored(between(130, 150), between(1, 6)))).
+
+
+sight(World) ->
     Range = pick([40, {5, 300}, 1.0e300, 1 bsl 1100]),
-    Target = fun(Cell) -> pick([Cell, Cell, {rect, Cell, random_world:cell_near(Cell, pick([1, 1, 6]))}]) end,
+    Target = fun(Cell) -> pick([Cell, Cell, {rect, Cell, random_world:cell_near(Cell, pick([1, 1, 4]))}]) end,
     Query = fun(Survey) -> {{in_sight, Range, Target(cell(World, Survey))}, options(World, Survey)} end,
     searches(World, random_world:walker(World, [1, 1, 2]), 4, Query).
 

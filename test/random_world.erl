@@ -2,7 +2,7 @@
 %% straddles the seams of the grid's 64×64 tiles: that reaches the seams at the price of a small map.
 -module(random_world).
 
--export([small/0, rooms/0, long/0, roomy/0, large/0, scrub/0, any/0]).
+-export([small/0, rooms/0, long/0, roomy/0, large/0, scrub/0, any/0, floored/2]).
 -export([cell/1, odd_cell/1, cell_near/2, one_of/2, rect/2, terrain/0, walker/2, goal/2]).
 
 -import(test_map, [between/2, pick/1]).

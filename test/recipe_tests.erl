@@ -17,7 +17,10 @@ recipes_test_() ->
               "Validate a move in pixels" => fun validate_move/1,
               "Spawn" => fun spawn_cell/1,
               "A crowd that doesn't stack" => fun crowd/1,
-              "A door that restores its terrain" => fun door/1,
+              "A door" => fun door/1,
+              "Out of a wall" => fun walk_out/1,
+              "An archer that keeps its distance" => fun archer/1,
+              "Swimmers and flyers" => fun swimmers/1,
               "An instance" => fun instance/1
              },
     Pattern = "^## (.*?)\n.*?^```erlang\n(.*?)^```",
@@ -31,6 +34,10 @@ recipes_test_() ->
 chase(Recipe) ->
     Hall = grid("............/............", #{diagonal => never}),
     ?assertEqual(attack, Recipe:chase(Hall, {0, 0}, {1, 1}, [{0, 0}])),
+    Sealed = grid("...#/..#./.#../#...", #{diagonal => no_corner_cutting}),
+    ?assertEqual(wait, Recipe:chase(Sealed, {1, 1}, {2, 2}, [])),
+    Ogre = {rect, {1, 0}, {2, 1}},
+    ?assertEqual([attack, {walk, [{3, 1}]}], [ Recipe:chase(Hall, {X, 1}, Ogre, []) || X <- [3, 4] ]),
     ?assertEqual({walk, [{0, 1}, {1, 1}, {2, 1}]}, Recipe:chase(Hall, {0, 0}, {3, 0}, [{1, 0}])),
     ?assertEqual({walk, [ {X, 0} || X <- lists:seq(1, 8) ]}, Recipe:chase(Hall, {0, 0}, {11, 0}, [])),
     Guards = [{3, 0}, {3, 1}],
@@ -54,10 +61,40 @@ patrol(Recipe) ->
     ?assertEqual([], Recipe:patrol(Grid, {3, 0}, {2, 0})).
 
 
+archer(Recipe) ->
+    Lane = grid(".............."),
+    Moves = [ Recipe:skirmish(Lane, {X, 0}, {0, 0}) || X <- [2, 4, 8, 10] ],
+    ?assertEqual([{walk, [{3, 0}, {4, 0}]}, shoot, shoot, {walk, [{9, 0}, {8, 0}]}], Moves),
+    %% With its back to the wall, the only room is past the target.
+    ?assertEqual(shoot, Recipe:skirmish(Lane, {0, 0}, {2, 0})),
+    {walk, Round} = Recipe:skirmish(grid("......./......./......."), {0, 0}, {2, 0}),
+    ?assertEqual([], [ Cell || {X, Z} = Cell <- Round, abs(X - 2) =< 1, Z =< 1 ]),
+    ?assertEqual(shoot, Recipe:skirmish(grid(".~~~."), {0, 0}, {4, 0})),
+    ?assertEqual(give_up, Recipe:skirmish(grid(".~#~."), {0, 0}, {4, 0})).
+
+
 flee(Recipe) ->
-    Danger = Recipe:danger(grid(lists:duplicate(40, $.)), [{2, 0}]),
-    ?assertEqual([cornered, {step, {0, 0}}, {step, {4, 0}}, {step, {14, 0}}, safe, safe],
-                 [ Recipe:flee(Danger, {X, 0}) || X <- [0, 1, 3, 13, 14, 39] ]).
+    Lane = grid(lists:duplicate(40, $.)),
+    ?assertEqual([cornered, {run, [{0, 0}]}, {run, [{14, 0}]}, safe],
+                 [ Recipe:flee(Lane, {X, 0}, [{2, 0}]) || X <- [0, 1, 13, 14] ]),
+    ?assertEqual({run, [{4, 0}, {5, 0}]}, Recipe:flee(Lane, {3, 0}, [{2, 0}, {8, 0}])),
+    Room = grid(".....###########/................/.....###########/.....###########"),
+    {run, Steps} = Recipe:flee(Room, {2, 2}, [{0, 1}]),
+    ?assertEqual({12, 1}, lists:last(Steps)),
+    ?assertEqual(safe, Recipe:flee(Room, {2, 2}, [])).
+
+
+swimmers(Recipe) ->
+    Cost = fun(Row, Species) ->
+                   {ok, Grid} = Recipe:load([Row]),
+                   case Recipe:travel(Grid, Species, {0, 0}, {2, 0}) of
+                       {ok, _, Total} -> Total;
+                       {error, _} -> no
+                   end
+           end,
+    ?assertEqual([[no, 1.8, no, 2.0], [no, 1.6, 2.0, 2.0], [no, 3.8, no, 2.0], [no, no, no, 2.0], [no, no, no, no]],
+                 [ [ Cost(Row, Species) || Species <- [soldier, otter, fish, crow] ]
+                   || Row <- [".~.", "~~~", "~m~", "~o~", "~#~"] ]).
 
 
 dash(Recipe) ->
@@ -81,7 +118,12 @@ spawn_cell(Recipe) ->
     Grid = grid("..#...../..#....."),
     ?assertEqual({ok, {3, 0}}, Recipe:spawn_cell(Grid, {2, 0}, 1, [], {7, 0})),
     ?assertEqual({ok, {5, 0}}, Recipe:spawn_cell(Grid, {2, 0}, 2, [{4, 1}], {7, 0})),
-    ?assertEqual(none, Recipe:spawn_cell(Grid, {2, 0}, 3, [], {7, 0})).
+    ?assertEqual(none, Recipe:spawn_cell(Grid, {2, 0}, 3, [], {7, 0})),
+    Gap = grid("....#..../....#..../........./....#...."),
+    ?assertEqual([{ok, {6, 0}}, {ok, {1, 0}}], [ Recipe:spawn_cell(Gap, {6, 0}, Size, [], {0, 0}) || Size <- [1, 3] ]),
+    ?assertEqual(none, Recipe:spawn_cell(Gap, {7, 0}, 3, [], {0, 0})),
+    %% Someone in the gap will move on.
+    ?assertEqual({ok, {6, 0}}, Recipe:spawn_cell(Gap, {6, 0}, 1, [{4, 2}], {0, 0})).
 
 
 crowd(Recipe) ->
@@ -94,11 +136,23 @@ crowd(Recipe) ->
 
 door(Recipe) ->
     Grid = grid(".5./..."),
-    Door = [{1, 0}, {1, 1}],
-    Undo = Recipe:close_door(Grid, Door),
+    Door = {rect, {1, 0}, {1, 1}},
+    Cells = fun() -> [ lib_path_grid:get(Grid, Cell) || Cell <- world:area(Door) ] end,
+    [ Recipe:close_door(Grid, Id, Area) || {Id, Area} <- [{1, Door}, {1, Door}, {2, {1, 1}}] ],
     ?assertEqual({error, unreachable}, lib_path_search:path(Grid, {0, 0}, {2, 0})),
-    Recipe:open_door(Grid, Undo),
-    ?assertEqual([{cost, 5}, floor], [ lib_path_grid:get(Grid, Cell) || Cell <- Door ]).
+    Recipe:open_door(Grid, 1),
+    ?assertEqual([{cost, 5}, wall], Cells()),
+    [ Recipe:open_door(Grid, Id) || Id <- [2, 1] ],
+    ?assertEqual([{cost, 5}, floor], Cells()).
+
+
+walk_out(Recipe) ->
+    Yard = grid("...../.###./.###./.###./....."),
+    ?assertEqual({moved, {2, 0}, {ok, [{2, 0}, {3, 0}], 1.0}}, Recipe:walk_out(Yard, {2, 2}, {3, 0})),
+    ?assertEqual({ok, [{2, 0}, {3, 0}], 1.0}, Recipe:walk_out(Yard, {2, 0}, {3, 0})),
+    %% From a door, it steps out on the goal's side.
+    [ ?assertEqual({ok, [{1, 0}, Side], 1.0}, Recipe:walk_out(grid(".#."), {1, 0}, Side)) || Side <- [{0, 0}, {2, 0}] ],
+    ?assertEqual({error, blocked_goal}, Recipe:walk_out(grid("##"), {0, 0}, {1, 0})).
 
 
 instance(Recipe) ->

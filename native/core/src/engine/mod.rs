@@ -10,6 +10,7 @@ mod problem;
 mod sight;
 mod start;
 mod steps;
+mod survey;
 mod target;
 mod wave;
 

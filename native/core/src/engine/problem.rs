@@ -22,6 +22,8 @@ pub(crate) struct Problem<'a> {
 impl<'a> Problem<'a> {
     #[inline]
     pub fn new(grid: &'a Grid, start: &'a Start, target: &'a Target<'a>, max_cost: f64, wants_closest: bool) -> Self {
-        Self { grid, start, target, closest: target.closest(start.pos, grid.movement()), max_cost, wants_closest }
+        let measured = |lead| (lead, grid.movement().distance(start.pos.gaps(lead)));
+        let closest = target.lead.map_or_else(|| target.closest(start.pos, grid.movement()), measured);
+        Self { grid, start, target, closest, max_cost, wants_closest }
     }
 }

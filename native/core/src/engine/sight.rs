@@ -3,10 +3,15 @@
 use std::ops::RangeInclusive;
 
 use super::band::Band;
-use crate::geometry::{CELLS_PER_UNIT, Line};
+use crate::geometry::{CELLS_PER_UNIT, Line, Shadowcast};
 use crate::grid::Grid;
+use crate::space::bits::within;
 use crate::space::{Cell, Point, Pos, Rect, Size};
 use crate::work::{Meter, Stop};
+
+/// In a hull up to this wide, lines are too short for a shadowcast to pay.
+const WIDEST_BY_LINES: u32 = 128;
+const MOST_CASTS: u64 = 16;
 
 pub(crate) struct Sight<'g> {
     /// The map itself, not a walker's view of it.
@@ -15,33 +20,59 @@ pub(crate) struct Sight<'g> {
     /// The target's cells that are on the map or beside it. No line reaches the others.
     cells: Option<Rect>,
     size: Size,
+    /// What each of those cells sees of `window`; or none.
+    casts: Vec<Shadowcast<'g>>,
+    window: Rect,
 }
 
 impl<'g> Sight<'g> {
     #[inline]
     pub fn new(grid: &'g Grid, range: &RangeInclusive<f64>, target: [Cell; 2], size: Size) -> Self {
         let layout = grid.layout();
-        let [one, other] = target.map(|cell| layout.approach(cell));
+        let [one, other] = target.map(|cell| layout.approach(cell.in_32_bits()));
         let cells = Rect::spanning(one, other).intersection(layout.bounds().grown(1));
-        Self { grid, band: Band::round(layout, range, target, size), cells, size }
+        let band = Band::round(layout, range, target, size);
+        Self { grid, band, cells, size, casts: Vec::new(), window: Rect::default() }
+    }
+
+    fn cell_count(&self) -> u64 {
+        self.cells.map_or(0, |Rect { min, max }| (u64::from(min.gaps(max).0) + 1) * (u64::from(min.gaps(max).1) + 1))
     }
 
     /// Whether [`Self::holds`] is too short to need a pause, anywhere in the band's hull.
     #[inline]
     pub fn is_quick(&self, hull: Rect) -> bool {
         const MOST_CELLS: u64 = 1 << 17;
-        let count = |Rect { min, max }| (u64::from(min.gaps(max).0) + 1) * (u64::from(min.gaps(max).1) + 1);
-        self.cells.map_or(0, count) * u64::from(hull.min.steps_to(hull.max) + 1) <= MOST_CELLS
+        self.cell_count() * u64::from(hull.min.steps_to(hull.max) + 1) <= MOST_CELLS
+    }
+
+    /// Saves a long line for each position of the hull; or given a start, for those that a search is likely to come to.
+    pub async fn cast(&mut self, hull: Rect, start: Option<Pos>, meter: &mut Meter) -> Result<(), Stop> {
+        let Some(cells) = self.cells.filter(|_| self.cell_count() <= MOST_CASTS) else { return Ok(()) };
+        let near = |start: Pos| cells.grown((2 * start.steps_to(cells.nearest(start)) + WIDEST_BY_LINES / 2) as i32);
+        let window = start.and_then(|start| near(start).intersection(hull)).unwrap_or(hull);
+        if window.min.steps_to(window.max) > WIDEST_BY_LINES {
+            self.window = window.including(cells.min).including(cells.max);
+            for cell in cells.cells() {
+                self.casts.push(Box::pin(Shadowcast::new(self.grid, self.centre(cell), self.window, meter)).await?);
+            }
+        }
+        Ok(())
     }
 
     #[inline]
     pub fn holds(&self, pos: Pos, meter: &mut Meter) -> bool {
-        self.band.holds(pos) && self.cells.is_some_and(|cells| cells.cells().any(|cell| self.sees(pos, cell, meter)))
+        self.band.holds(pos) && self.each_cell().any(|cell| self.sees(pos, cell, meter))
     }
 
     /// [`Self::holds`], with pauses.
     pub async fn comes_to_hold(&self, pos: Pos, meter: &mut Meter) -> Result<bool, Stop> {
-        for cell in self.cells.filter(|_| self.band.holds(pos)).into_iter().flat_map(Rect::cells) {
+        let Some(cells) = self.cells.filter(|_| self.band.holds(pos)) else { return Ok(false) };
+        // The nearest cell of a large target usually settles it.
+        if self.casts.is_empty() && self.cell_count() > 1 && self.sees(pos, (0, cells.nearest(pos)), meter) {
+            return Ok(true);
+        }
+        for cell in self.each_cell() {
             if self.sees(pos, cell, meter) {
                 return Ok(true);
             }
@@ -50,13 +81,35 @@ impl<'g> Sight<'g> {
         Ok(false)
     }
 
+    #[inline]
+    fn each_cell(&self) -> impl Iterator<Item = (usize, Pos)> + use<> {
+        self.cells.into_iter().flat_map(Rect::cells).enumerate()
+    }
+
+    #[inline]
+    fn centre(&self, pos: Pos) -> Point {
+        Point::centre(pos.cell(self.grid.layout().origin))
+    }
+
     /// The walker looks from its own cell that is nearest.
-    fn sees(&self, pos: Pos, cell: Pos, meter: &mut Meter) -> bool {
-        let ends = [cell, self.size.footprint(pos).nearest(cell)];
-        // From the target outward, because what hides it is usually close to it.
-        let [from, to] = ends.map(|end| Point::centre(end.cell(self.grid.layout().origin)));
+    #[inline]
+    fn sees(&self, pos: Pos, (place, cell): (usize, Pos), meter: &mut Meter) -> bool {
+        let eye = self.size.footprint(pos).nearest(cell);
+        match self.casts.get(place).filter(|_| self.window.contains(eye)) {
+            Some(cast) if self.grid.is_transparent(eye) => {
+                meter.charge(within(pos.x).is_multiple_of(8).into());
+                cast.lit_around(eye)[1] >> within(eye.x) & 1 != 0
+            }
+            // A cast leaves out the cells that stop sight. What hides one of those is usually another, close to it.
+            Some(_) => self.is_clear(eye, cell, meter),
+            // From the target outward, because what hides it is usually close to it.
+            None => self.is_clear(cell, eye, meter),
+        }
+    }
+
+    fn is_clear(&self, from: Pos, to: Pos, meter: &mut Meter) -> bool {
         let mut cells = 0;
-        let outcome = Line::new(self.grid, from, to).follow::<true>(usize::MAX, |pos| {
+        let outcome = Line::new(self.grid, self.centre(from), self.centre(to)).follow::<true>(usize::MAX, |pos| {
             cells += 1;
             self.grid.is_transparent(pos)
         });

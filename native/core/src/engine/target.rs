@@ -3,13 +3,11 @@
 use super::band::Band;
 use super::goal::Goal;
 use super::marks::Marks;
-use super::outcome::Why;
 use super::sight::Sight;
-use super::start::Start;
-use crate::geometry::{CellList, widening_squares};
+use crate::geometry::CellList;
 use crate::grid::Grid;
 use crate::space::bits::{ones, within};
-use crate::space::{Cell, Movement, Pos, Rect, Size};
+use crate::space::{Movement, Pos, Rect, Size};
 use crate::view::{Tiles, View, words_of};
 use crate::work::{Meter, Stop, Table};
 
@@ -19,6 +17,8 @@ const MOST_ZONES: usize = 8;
 pub(crate) struct Target<'g> {
     /// Bounds every goal position.
     pub hull: Rect,
+    /// Where the hull is no guide: the open goal position closest to the surveyed start, with nothing in the way.
+    pub(super) lead: Option<Pos>,
     kind: Kind<'g>,
 }
 
@@ -38,6 +38,22 @@ impl<'g> Target<'g> {
     /// The goal's positions for a walker of this size, open or not. `None` if it plainly has none on the map.
     /// `grid` is the map itself, not a walker's view of it.
     pub async fn new(grid: &'g Grid, goal: &Goal, size: Size, meter: &mut Meter) -> Result<Option<Self>, Stop> {
+        Self::seen_from(grid, goal, size, None, meter).await
+    }
+
+    #[inline]
+    pub(super) fn at(pos: Pos) -> Self {
+        Self { hull: pos.into(), lead: None, kind: Kind::Whole }
+    }
+
+    /// A start changes only how much is worked out beforehand.
+    pub(super) async fn seen_from(
+        grid: &'g Grid,
+        goal: &Goal,
+        size: Size,
+        start: Option<Pos>,
+        meter: &mut Meter,
+    ) -> Result<Option<Self>, Stop> {
         let layout = grid.layout();
         let (hull, kind) = match goal {
             Goal::Cell(cell) => (layout.locate(*cell).map(Rect::from), Kind::Whole),
@@ -54,18 +70,18 @@ impl<'g> Target<'g> {
                 (band.hull(layout), if band.has_hole() { Kind::Bands(vec![band]) } else { Kind::Whole })
             }
             Goal::InSight(range, target) => {
-                let sight = Sight::new(grid, range, *target, size);
-                match sight.band.hull(layout) {
-                    Some(hull) if !sight.is_quick(hull) => (Some(hull), Self::seen(grid, &sight, hull, meter).await?),
-                    hull => (hull, Kind::InSight(Box::new(sight))),
-                }
+                let mut sight = Box::new(Sight::new(grid, range, *target, size));
+                let Some(hull) = sight.band.hull(layout) else { return Ok(None) };
+                let is_quick = sight.is_quick(hull);
+                sight.cast(hull, start.filter(|_| is_quick), meter).await?;
+                (Some(hull), if is_quick { Kind::InSight(sight) } else { Self::seen(grid, &sight, hull, meter).await? })
             }
             Goal::Away(distance, threats) => {
                 let bands = threats.iter().map(|&threat| Band::beyond(layout, *distance, threat, size));
                 (Some(layout.bounds()), Self::in_all(grid, bands, meter).await?)
             }
         };
-        Ok(hull.map(|hull| Self { hull, kind }))
+        Ok(hull.map(|hull| Self { hull, lead: None, kind }))
     }
 
     async fn seen(grid: &'g Grid, sight: &Sight<'_>, hull: Rect, meter: &mut Meter) -> Result<Kind<'g>, Stop> {
@@ -120,88 +136,7 @@ impl<'g> Target<'g> {
             }
             Kind::Many(marks)
         };
-        Ok(Some(Self { hull, kind }))
-    }
-
-    /// The goal's positions, once it is known that one at least is in a region that the start reaches.
-    #[inline]
-    pub async fn survey(
-        grid: &'g Grid,
-        goal: &Goal,
-        size: Size,
-        view: &mut View<'_>,
-        start: &Start,
-        meter: &mut Meter,
-    ) -> Result<Self, Why> {
-        match *goal {
-            Goal::Cell(cell) => {
-                let pos = grid.layout().approach(cell);
-                start.check(view, pos).map(|()| Self { hull: pos.into(), kind: Kind::Whole })
-            }
-            Goal::Any(ref cells) => Box::pin(Self::survey_cells(grid, cells, view, start, meter)).await,
-            _ => Box::pin(Self::survey_area(grid, goal, size, view, start, meter)).await,
-        }
-    }
-
-    async fn survey_area(
-        grid: &'g Grid,
-        goal: &Goal,
-        size: Size,
-        view: &mut View<'_>,
-        start: &Start,
-        meter: &mut Meter,
-    ) -> Result<Self, Why> {
-        if start.is_open && goal.is_met_at(grid, start.pos.cell(grid.layout().origin), size, meter).await? {
-            return Ok(Self { hull: start.pos.into(), kind: Kind::Whole });
-        }
-        let area = Self::new(grid, goal, size, meter).await?.ok_or(Why::BlockedGoal)?;
-        let centre = area.hull.nearest(match *goal {
-            Goal::Within(_, [corner, _]) | Goal::InSight(_, [corner, _]) => grid.layout().approach(corner),
-            _ => start.pos,
-        });
-        if start.check(view, centre).is_ok() && area.contains(centre, meter) {
-            return Ok(area);
-        }
-        let mut why = Why::BlockedGoal;
-        for (first, inside) in widening_squares(centre, area.hull).flat_map(words_of) {
-            let open = view.bits_at(first).row(first.z) & inside & area.candidates_from(first);
-            let reachable = start.reachable_among(view, first, open);
-            for bit in ones(if why == Why::BlockedGoal { open } else { reachable }) {
-                let is_reachable = reachable >> bit & 1 != 0;
-                if (is_reachable || why == Why::BlockedGoal) && area.contains(first.moved(bit as i32, 0), meter) {
-                    if is_reachable {
-                        return Ok(area);
-                    }
-                    why = Why::Unreachable;
-                }
-                meter.spend(0).await?;
-            }
-            view.settle(meter);
-            meter.spend(1).await?;
-        }
-        Err(why)
-    }
-
-    async fn survey_cells(
-        grid: &'g Grid,
-        cells: &[Cell],
-        view: &mut View<'_>,
-        start: &Start,
-        meter: &mut Meter,
-    ) -> Result<Self, Why> {
-        let mut why = Why::BlockedGoal;
-        let mut reachable = meter.reserve(cells.len()).await?;
-        for &cell in cells {
-            let pos = grid.layout().approach(cell);
-            match start.check(view, pos) {
-                Ok(()) => reachable.push(pos),
-                Err(Why::Unreachable) => why = Why::Unreachable,
-                Err(_) => {}
-            }
-            view.settle(meter);
-            meter.spend(1).await?;
-        }
-        Self::any_of(grid, &reachable, meter).await?.ok_or(why)
+        Ok(Some(Self { hull, lead: None, kind }))
     }
 
     /// The goal positions that are open in this view.
@@ -225,7 +160,7 @@ impl<'g> Target<'g> {
     }
 
     /// In the tile-wide word that begins at `first`, the goals among the positions in the zones. Sight is not tested.
-    fn candidates_from(&self, first: Pos) -> u64 {
+    pub(super) fn candidates_from(&self, first: Pos) -> u64 {
         match &self.kind {
             Kind::Whole | Kind::Few(_) => u64::MAX,
             Kind::Many(marks) => marks.word(first),
@@ -246,7 +181,11 @@ impl<'g> Target<'g> {
 
     /// Whether much of the hull may be no goal, so that aiming for it says little.
     pub fn is_scattered(&self) -> bool {
-        matches!(self.kind, Kind::Many(_) | Kind::Bands(_) | Kind::AllBut(_))
+        matches!(self.kind, Kind::Many(_)) || self.has_holes()
+    }
+
+    pub(super) fn has_holes(&self) -> bool {
+        matches!(self.kind, Kind::Bands(_) | Kind::AllBut(_))
     }
 
     /// Whether an open position is a goal.

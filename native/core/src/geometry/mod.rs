@@ -12,6 +12,7 @@ pub use line::Collision;
 pub(crate) use line::Line;
 pub use nearest::nearest_walkable;
 pub(crate) use nearest::{Aim, Nearest, widening_squares};
+pub(crate) use shadowcast::Shadowcast;
 pub use visible::visible;
 pub(crate) use walk::{CELLS_PER_UNIT, walk};
 pub use walk::{check_move, line_of_sight};

@@ -66,7 +66,7 @@ impl Aim {
     }
 
     /// The bits of a word that may be its nearest: those at no distance along X, and one on each side.
-    fn contenders(self, first_x: i32, word: u64) -> u64 {
+    pub fn contenders(self, first_x: i32, word: u64) -> u64 {
         let (west, east) = (word & !bits_from(self.x.0, first_x), word & bits_from(self.x.1 + 1, first_x));
         word & !(west | east) | (1_u64 << 63).unbounded_shr(west.leading_zeros()) | east & east.wrapping_neg()
     }

@@ -47,7 +47,7 @@ struct Beam {
 /// The clear cells of a row from one column up to, but without, another.
 type Run = (i32, i32);
 
-pub(super) struct Shadowcast<'a> {
+pub(crate) struct Shadowcast<'a> {
     grid: &'a Grid,
     window: Rect,
     rule: Diagonal,

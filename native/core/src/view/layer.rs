@@ -20,7 +20,7 @@ impl<T> Default for Layer<T> {
     }
 }
 
-impl<T: Clone> Layer<T> {
+impl<T> Layer<T> {
     pub fn cover(&mut self, layout: &Layout) {
         self.places.resize(self.places.len().max(layout.tile_count()), ABSENT);
     }
@@ -41,10 +41,19 @@ impl<T: Clone> Layer<T> {
         self.items.get_mut(usize::from(self.places[index].wrapping_sub(1))).map(|item| &mut **item)
     }
 
-    pub fn insert(&mut self, index: usize, item: &T) -> &mut T {
-        match self.items.get_mut(self.count) {
-            Some(spare) => (**spare).clone_from(item),
-            None => self.items.push(Box::new(item.clone())),
+    pub fn insert(&mut self, index: usize, item: &T) -> &mut T
+    where
+        T: Clone,
+    {
+        let own = self.insert_stale(index, || Box::new(item.clone()));
+        own.clone_from(item);
+        own
+    }
+
+    /// Gives the tile a spare item as it was left, or a new one.
+    pub fn insert_stale(&mut self, index: usize, make: impl FnOnce() -> Box<T>) -> &mut T {
+        if self.count == self.items.len() {
+            self.items.push(make());
         }
         self.count += 1;
         self.marked.push(index);

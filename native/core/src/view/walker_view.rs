@@ -6,7 +6,7 @@ use super::overlay::{Overlay, Under};
 use super::penalties::Penalties;
 use super::surface_key::SurfaceKey;
 use super::tiles::Tiles;
-use crate::grid::{Code, FLOOR, Grid, Palette, Region};
+use crate::grid::{Code, FLOOR, Grid, PIT, Palette, Region, WALL};
 use crate::space::bits::{Bits, SIDE, within};
 use crate::space::{Layout, Pos, Rect, Size};
 use crate::work::{Lease, Meter};
@@ -180,14 +180,28 @@ impl<'g> View<'g> {
 
     /// [`Self::cost`] for the open cells of a square, whose corner is on the map. Returns the work.
     pub fn read_prices<const N: usize>(&self, corner: Pos, rows: &mut [[f64; N]; N]) -> usize {
-        self.read_worst(corner, rows, |pos| self.cell_cost(pos), |a, b| if a < b { b } else { a })
+        let Some(penalties) = self.penalties.as_ref().filter(|_| self.size == Size::ONE) else {
+            return self.read_worst(corner, rows, |pos| self.cell_cost(pos), |a, b| if a < b { b } else { a });
+        };
+        let mut work = N * N / 64;
+        if self.palette().is_uniform() {
+            *rows = [[self.cheapest(); N]; N];
+        } else {
+            let (mut codes, costs) = ([[FLOOR; N]; N], self.palette().costs());
+            work += self.read_costs(corner, &mut codes);
+            *rows = codes.map(|row| row.map(|code| costs[usize::from(code)]));
+        }
+        penalties.add_to(self.map, corner, rows);
+        work
     }
 
     /// The codes of [`Self::cost`], less any penalty, for the open cells of a square, whose corner is on the map. Returns the work.
     #[inline]
     pub fn read_costs<const N: usize>(&self, corner: Pos, rows: &mut [[Code; N]; N]) -> usize {
         let grid = self.grid();
-        if self.is_lazy() || self.size != Size::ONE && !grid.is_uniform() {
+        // A tile without codes may have walls and pits that are open to the walker, at a cost of their own.
+        let enters_either = || [WALL, PIT].iter().any(|&code| self.palette().is_open(code));
+        if self.is_lazy() && enters_either() || self.size != Size::ONE && !self.palette().is_uniform() {
             return self.read_dearest_costs(corner, rows);
         }
         let (x, tile) = (within(corner.x), grid.tile_at(corner));
