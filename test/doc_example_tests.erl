@@ -9,6 +9,9 @@ examples_test_() ->
     [ {Title, {spawn, ?_test(run(Session))}} || {Title, Session} <- Examples ].
 
 
+terrain_page_test() -> run(doc_code:block("docs/terrain.md", "erlang", "1> ")).
+
+
 every_public_function_has_an_example_test() ->
     Files = filelib:wildcard(test_support:project_file("erl_src/*.erl")),
     [ ?assertEqual(length(Module:module_info(exports)) - 2, length(examples(File)), Module)
