@@ -179,4 +179,8 @@ holder(Make) ->
     receive {ready, Holder} -> Holder end.
 
 
-dismiss(Holder) -> Holder ! dismissed.
+%% The caller stays runnable, as one that waits for the scheduler would be.
+dismiss(Holder) ->
+    Holder ! dismissed,
+    Until = erlang:monotonic_time(millisecond) + 200,
+    (fun Wait() -> erlang:yield(), erlang:monotonic_time(millisecond) > Until orelse Wait() end)().

@@ -66,6 +66,11 @@ impl SharedGrid {
         copy
     }
 
+    /// Whether a copy shares all of its memory, so that dropping it frees next to nothing.
+    pub fn is_shared(&self) -> bool {
+        self.has_twin.load(Relaxed) && Arc::strong_count(&self.state.load()) > 1
+    }
+
     /// Makes all of the edit, or none of it.
     pub async fn edit(&self, edit: Edit<'_>, meter: &mut Meter) -> Result<(), GridError> {
         while !self.turns.take(self.try_edit(edit, meter)).await? {}

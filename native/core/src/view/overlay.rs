@@ -47,23 +47,28 @@ impl Overlay {
     pub(super) fn set(&mut self, under: Under, pos: Pos, is_open: bool) {
         let (layout, x, z) = (under.grid.layout(), within(pos.x), within(pos.z));
         let index = layout.tile_index(pos);
+        let put = |line: &mut u64, bit: usize| *line = *line & !(1 << bit) | u64::from(is_open) << bit;
+        let lines = &mut self.own_ground(under, index).lines;
+        put(&mut lines[ROWS][z + 1], x);
+        put(&mut lines[COLUMNS][x + 1], z);
         for (axis, line, bit, apart) in [(ROWS, z, x, layout.stride), (COLUMNS, x, z, 1)] {
-            let neighbours_copy = match line {
-                0 => Some((index - apart, SIDE + 1)),
-                63 => Some((index + apart, 0)),
-                _ => None,
-            };
-            for (tile, line) in [(index, line + 1)].into_iter().chain(neighbours_copy) {
-                self.work_out(under, tile);
-                let bits = if let Some(bits) = self.ground.get_mut(tile) {
-                    bits
-                } else {
-                    self.unpaid_tiles += 1;
-                    self.ground.insert(tile, &under.grid.tile(tile).bits)
-                };
-                bits.lines[axis][line] = bits.lines[axis][line] & !(1 << bit) | u64::from(is_open) << bit;
+            match line {
+                0 => put(&mut self.own_ground(under, index - apart).lines[axis][SIDE + 1], bit),
+                63 => put(&mut self.own_ground(under, index + apart).lines[axis][0], bit),
+                _ => {}
             }
         }
+    }
+
+    /// A copy of the tile's bits, which is the walker's to change.
+    #[inline]
+    fn own_ground(&mut self, under: Under, index: usize) -> &mut Bits {
+        self.work_out(under, index);
+        if self.ground.get(index).is_none() {
+            self.unpaid_tiles += 1;
+            return self.ground.insert(index, &under.grid.tile(index).bits);
+        }
+        self.ground.get_mut(index).expect("it was just found")
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use lib_path_core::geometry::{self, CellList, Collision};
 use lib_path_core::index::Map;
 use lib_path_core::space::Point;
+use lib_path_core::view::Walker;
 use lib_path_core::work::Meter;
 use rustler::types::atom::ok;
 use rustler::{Encoder, Env, NifResult, Term};
@@ -65,6 +66,17 @@ fn check_move<'a>(
     points: KeptBytes,
     walker: Option<PackedWalker>,
 ) -> NifResult<Term<'a>> {
+    let glance = |map: &Map| {
+        job::attempt(env, &handle.0.usage, async {
+            geometry::check_move(map.surfaces(), packed::points(&points), &Walker::default(), &mut Meter::default())
+                .await
+        })
+    };
+    if walker.is_none()
+        && let Some(Ok(outcome)) = handle.0.peek(glance)
+    {
+        return Ok(Move(outcome).encode(env));
+    }
     let map = handle.0.current();
     job::run(env, Account::Work(&handle.0.usage), async move {
         let meter = &mut Meter::default();

@@ -12,7 +12,9 @@ pub struct GridHandle(pub SharedGrid);
 #[rustler::resource_impl]
 impl Resource for GridHandle {
     fn destructor(self, _env: Env<'_>) {
-        memory::discard_elsewhere(self);
+        if !self.0.is_shared() {
+            memory::discard_elsewhere(self);
+        }
     }
 }
 

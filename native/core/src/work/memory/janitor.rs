@@ -42,11 +42,13 @@ fn sweep(garbage: &Receiver<Box<dyn Send>>) {
     /// Memory that was in use within this time will be used again.
     const PERIOD: Duration = Duration::from_millis(250);
     /// Spares each value of a burst the system call that wakes this thread.
-    const NAP: Duration = Duration::from_micros(500);
+    const NAP: Duration = Duration::from_micros(200);
+    /// Between naps. Some values hand the VM a destructor, which it runs for as long as they keep coming.
+    const BATCH: usize = 128;
     let (mut period_began, mut resident) = (Instant::now(), 0);
     loop {
         if let Ok(first) = garbage.recv_timeout(PERIOD) {
-            WAITING.fetch_sub([first].into_iter().chain(garbage.try_iter()).take(MOST_WAITING / 2).count(), Relaxed);
+            WAITING.fetch_sub([first].into_iter().chain(garbage.try_iter()).take(BATCH).count(), Relaxed);
             thread::sleep(NAP);
         }
         if period_began.elapsed() >= PERIOD {
