@@ -14,10 +14,10 @@ pub struct MapArgs {
     #[arg(long, value_name = "KEY=TERRAIN", value_parser = legend::entry, allow_hyphen_values = true)]
     pub(super) legend: Vec<legend::Entry>,
     /// Tiled: a layer or group in which any tile or shape is a wall [default: collision, or else collisions]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub(super) layer: Vec<String>,
     /// Tiled: the tile or object property that gives walls (true), costs (a number) or any terrain (water:pit)
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub(super) property: Option<String>,
     /// Tiled: on a collision layer, what lacks the property is a wall
     #[arg(long, requires = "property")]
@@ -39,9 +39,9 @@ pub struct MapArgs {
     /// The length of a diagonal step, from 1 to 2 [default: 1.414]
     #[arg(long, value_name = "COST", value_parser = values::diagonal_cost)]
     pub(super) diagonal_cost: Option<f64>,
-    /// Whether the map may lack some of the layers.
+    /// Whether some of the layers, or the legend, may be meant for other maps.
     #[arg(skip)]
-    pub(super) needs_only_one_layer: bool,
+    pub(super) is_for_several: bool,
 }
 
 /// Where a map's cells and objects are.
@@ -72,6 +72,11 @@ fn threshold(text: &str) -> Result<u8> {
 }
 
 impl MapArgs {
+    /// The warning for a map that has no use for a legend.
+    pub(super) fn idle_legend(&self, why: &str) -> Option<String> {
+        (!self.legend.is_empty() && !self.is_for_several).then(|| format!("--legend has no effect: {why}"))
+    }
+
     pub(super) fn options(&self) -> Options {
         let Self { placing: PlacingArgs { origin, .. }, diagonal, diagonal_cost, .. } = *self;
         Options { origin, legend: legend::for_masks(&self.legend), diagonal, diagonal_cost }

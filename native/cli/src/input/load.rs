@@ -48,7 +48,7 @@ impl MapArgs {
         if let Some(name) = missing.first().filter(|_| has_tiled_maps) {
             bail!("no map has a tile or object layer named {name:?}");
         }
-        Ok(Self { needs_only_one_layer: true, ..self.clone() })
+        Ok(Self { is_for_several: true, ..self.clone() })
     }
 }
 

@@ -18,6 +18,7 @@ use crate::terminal::{for_shell, some_of};
 const MOST_VALUES: usize = 256;
 /// A single row this long is more likely to be a whole map.
 const LONG_ROW: i32 = 32;
+const SEPARATORS: [char; 4] = [';', ',', '\t', ' '];
 /// What Tiled's CSV export has for a cell without a tile.
 const NO_TILE: Value = Value::Integer(-1);
 
@@ -88,26 +89,34 @@ fn build(rows: &[Vec<Value>], options: &Options, values: &mut BTreeSet<Value>) -
     Ok(complete(builder.finish(meter))?)
 }
 
-/// Breaks a text's one line of cells into rows. Any other line must be a title.
+/// Breaks a text's last line into rows, unless it is one of several like it. The reader judges those above it.
 fn wrap(text: &str, width: usize) -> Result<Option<String>> {
-    let mut lines: Vec<_> = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect();
-    let is_title =
-        |line: &&str| line.chars().filter(|character| character.is_alphabetic()).count() > line.chars().count() / 2;
-    let Some(line) = lines.pop().filter(|_| lines.iter().all(is_title) && !text.contains('\0')) else {
+    let has_cells = |line: &&str| !line.trim_matches(SEPARATORS).is_empty();
+    let mut lines: Vec<_> = text.split(['\n', '\r']).map(str::trim).filter(has_cells).collect();
+    let Some((mut cells, separator)) = lines.pop().filter(|_| !text.contains('\0')).map(split) else { return Ok(None) };
+    if lines.last().map(|line| split(line)).is_some_and(|above| (above.0.len(), &above.1) == (cells.len(), &separator))
+    {
         return Ok(None);
-    };
-    let is_of_numbers = line.trim_start_matches(['"', '-', ',', ';']).starts_with(|first: char| first.is_ascii_digit());
-    let separator = [';', ',', '\t', ' '].into_iter().find(|&separator| is_of_numbers && line.contains(separator));
-    let cells: Vec<_> = match separator {
-        Some(' ') => line.split_whitespace().collect(),
-        Some(separator) => line.split_terminator(separator).collect(),
-        None => line.split_inclusive(|_| true).collect(),
-    };
+    }
+    if (cells.len() - 1).is_multiple_of(width) {
+        cells.pop_if(|last| last.is_empty());
+    }
     check_whole_rows(cells.len(), width)?;
-    let rows = cells
-        .chunks(width)
-        .map(|row| separator.map_or_else(|| row.concat(), |separator| row.join(&separator.to_string())));
-    Ok(Some(rows.collect::<Vec<_>>().join("\n")))
+    let rows = cells.chunks(width).map(|row| row.join(&separator));
+    Ok(Some(lines.into_iter().map(str::to_owned).chain(rows).collect::<Vec<_>>().join("\n")))
+}
+
+/// A line's cells and what is between them: its fields if most are numbers, or else its characters.
+fn split(line: &str) -> (Vec<&str>, String) {
+    for separator in SEPARATORS.into_iter().filter(|&separator| line.contains(separator)) {
+        let fields: Vec<_> = line.split(separator).filter(|field| separator != ' ' || !field.is_empty()).collect();
+        let written = || fields.iter().map(|field| field.trim_matches(['"', ' '])).filter(|field| !field.is_empty());
+        let is_number = |field: &&str| field.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit());
+        if 2 * written().filter(is_number).count() > written().count() {
+            return (fields, separator.into());
+        }
+    }
+    (line.split_inclusive(|_| true).collect(), String::new())
 }
 
 fn check_whole_rows(cells: usize, width: usize) -> Result<()> {
@@ -133,6 +142,9 @@ fn checked(grid: Grid, values: &BTreeSet<Value>, args: &MapArgs) -> Result<Loade
     let fits = args.width.is_none_or(|given| i32::from(given) == width);
     ensure!(fits, "the map has rows of {width} cells, and --width is for one that is saved as a single line");
     let mut loaded = Loaded { grid, warnings: Vec::new() };
+    if values.is_empty() {
+        loaded.warnings.extend(args.idle_legend("a snapshot's cells are terrains already"));
+    }
     if height == 1 && width >= LONG_ROW && args.width.is_none() && !values.is_empty() {
         loaded.warnings.push(format!("the map is one row of {width} cells: if it has more rows, give their --width"));
     }

@@ -82,3 +82,14 @@ fn one_bad_map_leaves_no_list() {
     folder.refuses("objects a.tmx b.txt", &["b.txt: this is not a Tiled map"]);
     assert!(folder.run("objects a.tmx b.txt").stdout.is_empty());
 }
+
+#[test]
+fn a_list_replaces_all_of_its_templates() {
+    let list =
+        |items: &str| format!(r#"<properties><property name="loot" type="list">{items}</property></properties>"#);
+    let template = format!("<template><object>{}</object></template>", list(r#"<item value="a"/><item value="b"/>"#));
+    let object =
+        format!(r#"<objectgroup><object template="t.tx">{}</object></objectgroup>"#, list(r#"<item value="c"/>"#));
+    let folder = Folder::with("a.tmx", tmx(&object)).and("t.tx", template);
+    assert_eq!(folder.json("objects a.tmx")[0]["properties"], json!({"loot.0": "c"}));
+}

@@ -87,3 +87,21 @@ fn other_files_are_named_for_what_they_are() {
     folder.refuses("info cells.bin", &["{cells, Width, Height, Binary}"]);
     assert!(folder.prints("convert maps -o out").contains("1 converted, 0 failed, 3 skipped"));
 }
+
+#[test]
+fn width_never_takes_rows_for_titles() {
+    let folder = Folder::with("trees.txt", "TT.T\nT.TT\n...T\n")
+        .and("titled.csv", "Level 12, 2024-01-02\n,,,\n1,0,0,1,0,\n,,,\n")
+        .and("bad.csv", "n/a,0,0,1");
+    assert_eq!(folder.cells("trees.txt --width 4"), "##.#/#.##/...#");
+    folder.refuses("info trees.txt --width 2", &["rows of 4 cells"]);
+    assert_eq!(folder.cells("titled.csv --width 3"), "#../#..");
+    folder.refuses("info bad.csv --width 2", &["\"n/a\""]);
+}
+
+#[test]
+fn json_with_an_odd_cell_is_never_read_as_one_row() {
+    let folder = Folder::with("null.json", "[[null,1],[0,0]]").and("mixed.json", r##"[[0,"#"],[true,0]]"##);
+    folder.refuses("info null.json --legend default=wall", &["has null for a cell"]);
+    assert_eq!(folder.cells("mixed.json"), ".#/#.");
+}

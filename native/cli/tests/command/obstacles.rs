@@ -310,3 +310,72 @@ fn a_large_file_is_read_or_refused_at_a_stated_limit() {
     folder.refuses("info tall.tmx", &["past the limit of 67108864 steps"]);
     folder.refuses("info name.tmx", &["past 1024 bytes"]);
 }
+
+#[test]
+fn other_ways_of_marking_a_wall_are_reported() {
+    let flag = |name: &str| format!(r#"<properties><property name="{name}" type="bool" value="true"/></properties>"#);
+    let (solid, ground) = (flag("solid"), tiles(r#"name="ground""#, &[1, 1, 2, 1]));
+    let first_tile = |name| tileset("", &format!(r#"<tile id="0">{}</tile>"#, flag(name))) + &ground;
+    let things = |attributes, body: &str| {
+        format!(
+            r#"<objectgroup name="-things-"><object x="10" width="10" height="10" {attributes}>{body}</object></objectgroup>"#
+        )
+    };
+    let cases = [
+        (first_tile("collides"), "2 obstacles on open ground", "--property collides", "##.#"),
+        (things("", &solid), "1 obstacle on open ground", "--property solid", "##.."),
+        (things(r#"type="Collider""#, ""), "name or class suggests walls", "--layer -things-", "##.."),
+        (tiles(r#"name="b" class="Collision""#, &[0, 1]), "took no walls", "--layer b", "##.."),
+        (
+            tiles(r#"name="b""#, &[0, 1]).replace("<data", &format!("{solid}<data")),
+            "took no walls",
+            "--layer b",
+            "##..",
+        ),
+    ];
+    for (body, warning, advice, first_row) in cases {
+        let folder = Folder::with("a.tmx", tmx(&(body + &walls(CORNER))));
+        folder.warns("a.tmx", &[warning, advice]);
+        assert_eq!(folder.cells(&format!("a.tmx --layer collision {advice}")), format!("{first_row}/..../...."));
+        folder.is_quiet(&format!("a.tmx --layer collision {advice}"));
+    }
+    // The collision layer has these in hand.
+    Folder::with("a.tmx", tmx(&(first_tile("solid") + &tiles(r#"name="collision""#, &[1, 1, 0, 1])))).is_quiet("a.tmx");
+}
+
+#[test]
+fn a_property_that_is_misspelt_or_on_a_tileset_is_reported() {
+    let flag = |name: &str| format!(r#"<properties><property name="{name}" type="bool" value="true"/></properties>"#);
+    let solid = flag("solid");
+    let cases = [
+        (format!(r#"<tile id="1">{}</tile>"#, flag("Solid ")), r#"the properties "Solid ""#),
+        (solid.clone(), "not from a tileset"),
+        (format!("<wangsets><wangset><wangcolor>{solid}</wangcolor></wangset></wangsets>"), "not from a tileset"),
+        (format!("<terraintypes><terrain>{solid}</terrain></terraintypes>"), "not from a tileset"),
+    ];
+    for (more, warning) in cases {
+        let map = tmx(&(tileset("", &format!(r#"<tile id="0">{solid}</tile>{more}"#)) + &tiles("", &[1, 2])));
+        Folder::with("a.tmx", map).warns("a.tmx --property solid", &[warning]);
+    }
+    let set = json!({"firstgid": 1, "wangsets": [{"colors": [{"properties": [{"name": "solid", "value": true}]}]}]});
+    Folder::with("a.tmj", tmj(&set, &json!([]))).refuses("info a.tmj --property solid", &["not from a tileset"]);
+}
+
+#[test]
+fn a_solid_tile_that_is_drawn_past_its_cell_is_reported() {
+    let tile = |value| format!(r#"<tile id="0"><properties><property name="t" value="{value}"/></properties></tile>"#);
+    for (size, offset) in [(r#"tilewidth="30""#, ""), (r#"tilewidth="10""#, r#"<tileoffset x="0" y="-5"/>"#)] {
+        let map = |value| tmx(&(tileset(size, &(tile(value) + offset)) + &tiles("", &[0, 1]) + &walls(CORNER)));
+        let folder = Folder::with("wall.tmx", map("wall")).and("cost.tmx", map("3"));
+        folder.warns("wall.tmx --property t", &["only one cell for each of 1 tile"]);
+        folder.is_quiet("cost.tmx --property t");
+    }
+}
+
+#[test]
+fn a_legend_that_has_no_effect_is_reported() {
+    let folder = Folder::with("a.tmx", tmx(&walls(CORNER)));
+    folder.warns("a.tmx --legend 1=water:pit", &["--legend has no effect", "--property"]);
+    folder.cells("a.tmx");
+    folder.warns("converted.lpg --legend 1=water:pit", &["--legend has no effect", "snapshot"]);
+}

@@ -63,9 +63,10 @@ impl ForeignFormat {
 fn is_json_array(opening: &str) -> bool {
     let items = opening.trim_start_matches('[');
     let is_of_numbers = || {
-        let is_numeric = |character: char| character.is_ascii_digit() || "[],-+.eE".contains(character);
+        let is_cell = items.starts_with(|first: char| first.is_ascii_digit() || first == '-')
+            || ["null", "NaN", "Infinity"].iter().any(|word| items.starts_with(word));
         let is_list = items.split(']').skip(1).all(|after| after.is_empty() || after.starts_with(','));
-        items.contains(',') && items.chars().all(is_numeric) && is_list
+        is_cell && items.contains(',') && is_list
     };
     items.len() < opening.len()
         && (["\"", "{\"", "true", "false"].iter().any(|item| items.starts_with(item)) || is_of_numbers())

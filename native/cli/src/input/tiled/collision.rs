@@ -7,12 +7,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use lib_path_core::grid::{Code, Terrain, WALL};
 
 use super::canvas::Canvas;
+use super::clues;
 use super::extent::Extent;
-use super::figures::{Figures, drawn_size, shapes_of};
+use super::figures::{Figures, outgrows_its_cell};
 use super::layers;
-use super::model::{Content, Layer, Property};
+use super::model::{Layer, Property};
 use super::omissions::Omissions;
-use super::project::{Instance, Project};
+use super::project::{Instance, PlacedTile, Project};
 use super::raster::{Figure, Footprint, Part, Span, Window};
 use super::tile_data::without_flips;
 use crate::input::args::{Cover, MapArgs};
@@ -39,7 +40,7 @@ pub fn grid(project: &Project, path: &Path, args: &MapArgs) -> Result<Loaded> {
         let is_found =
             !args.layer.is_empty() && painter.paint(&chosen, Some(name))? || painter.paint(&everywhere, Some(name))?;
         if !is_found {
-            painter.note_layers(&chosen);
+            painter.note_clues(&chosen);
             let missing = format!("no tile or object on the map has the property {name:?}");
             return Err(anyhow!([vec![missing], painter.omissions.warnings(path, name)].concat().join("; ")));
         }
@@ -51,10 +52,13 @@ pub fn grid(project: &Project, path: &Path, args: &MapArgs) -> Result<Loaded> {
         }
     }
     painter.paint(&plain, None)?;
-    painter.note_layers(&plain);
     painter.visit_tile_shapes(&plain)?;
+    painter.note_clues(&plain);
     let (grid, hidden) = painter.canvas.finish()?;
-    let loaded = Loaded { grid, warnings: Omissions { hidden, ..painter.omissions }.warnings(path, name) };
+    let mut loaded = Loaded { grid, warnings: Omissions { hidden, ..painter.omissions }.warnings(path, name) };
+    if args.property.is_none() {
+        loaded.warnings.extend(args.idle_legend("in a Tiled map, its keys are the values of a --property"));
+    }
     Ok(loaded.with_contrast("see --layer, --property and --tile-shapes"))
 }
 
@@ -90,20 +94,18 @@ impl Painter<'_> {
 
     fn paint_tiles(&mut self, layer: &Layer, property: Option<&str>) -> Result<bool> {
         let project = self.project;
-        let meaning = |painter: &mut Self, id| match (property, project.tile(id)) {
-            (Some(name), tile) => {
-                let tile = tile?;
-                Ok(painter.code(name, tile.property(name), tile.class())?.map(|code| (code, false)))
-            }
-            // A wall needs no tileset. An isometric tile is taller than its cell as a rule.
-            (None, tile) => {
-                let (map, has_shapes) =
-                    (&project.map, tile.as_ref().is_ok_and(|tile| shapes_of(tile).next().is_some()));
-                let (width, height) = tile.map(|tile| drawn_size(&tile, map)).unwrap_or_default();
-                let is_large = map.orientation == "orthogonal"
-                    && (width >= 1.5 * map.tile_size.0 || height >= 1.5 * map.tile_size.1);
-                Ok(Some((WALL, is_large && !(has_shapes && painter.args.tile_shapes))))
-            }
+        let meaning = |painter: &mut Self, id| {
+            let (code, tile) = match (property, project.tile(id)) {
+                (Some(name), tile) => {
+                    let tile = tile?;
+                    (painter.code(name, tile.property(name), tile.class())?, Some(tile))
+                }
+                // A wall needs no tileset.
+                (None, tile) => (Some(WALL), tile.ok()),
+            };
+            let is_left_to_shapes = |tile: &PlacedTile| painter.args.tile_shapes && !tile.shapes().is_empty();
+            let is_large = tile.is_some_and(|tile| outgrows_its_cell(&tile, &project.map) && !is_left_to_shapes(&tile));
+            Ok(code.map(|code| (code, is_large && painter.canvas.blocks(code))))
         };
         self.for_each_tile(layer, meaning, |painter, &(code, is_large), x, z| {
             painter.omissions.large_tiles += usize::from(is_large);
@@ -194,8 +196,8 @@ impl Painter<'_> {
     /// Makes walls of the shapes that tiles have from the collision editor, or only counts those that would add one.
     fn visit_tile_shapes(&mut self, wall_layers: &[usize]) -> Result<()> {
         let project = self.project;
-        let mut tilesets = project.map.tilesets.values().filter_map(|source| project.tileset(source).ok());
-        let has_shapes = tilesets.any(|tileset| tileset.tiles.values().any(|tile| !tile.shapes.is_empty()));
+        let has_shapes =
+            project.all_tilesets().iter().any(|tileset| tileset.tiles.values().any(|tile| !tile.shapes.is_empty()));
         let mut has_any = false;
         for (index, layer) in project.map.layers.iter().enumerate() {
             if self.args.tile_shapes || has_shapes || layer.chunks().is_empty() {
@@ -226,7 +228,7 @@ impl Painter<'_> {
                 Err(_) if !self.args.tile_shapes => continue,
                 instance => instance.with_context(|| object.label())?,
             };
-            if instance.tile.as_ref().is_some_and(|tile| shapes_of(tile).next().is_some()) {
+            if instance.tile.as_ref().is_some_and(|tile| !tile.shapes().is_empty()) {
                 has_any = true;
                 self.visit(&self.trace_object(&instance, layer)?, (0, 0))?;
             }
@@ -241,9 +243,7 @@ impl Painter<'_> {
         }
         let spans = || shapes.iter().flat_map(|traced| &traced.footprint.touched);
         self.figures.budget.spend((shapes.len() + steps(spans())).saturating_sub(STEPS_A_TILE))?;
-        let mut on_the_map = moved(spans(), at, self.extent.window()).peekable();
-        let is_open = on_the_map.peek().is_some() && !on_the_map.any(|span| self.canvas.blocks_any(span));
-        self.omissions.tiles_with_shapes += usize::from(is_open);
+        self.omissions.tiles_with_shapes += usize::from(self.canvas.is_open(moved(spans(), at, self.extent.window())));
         Ok(())
     }
 
@@ -278,6 +278,8 @@ impl Painter<'_> {
     }
 
     fn code(&mut self, name: &str, property: Option<&Property>, class: &str) -> Result<Option<Code>> {
+        // Many objects can share one template's words.
+        self.figures.budget.spend((class.len() + property.and_then(Property::text).map_or(0, str::len)) / 64)?;
         let omissions = &mut self.omissions;
         if property.is_none() && !class.is_empty() && !omissions.classes.contains(class) {
             omissions.classes.insert(class.to_owned());
@@ -302,25 +304,38 @@ impl Painter<'_> {
         self.canvas.code(material).map(Some)
     }
 
-    /// Notes the layers that look as if they should have given walls, or other walls than they did.
-    fn note_layers(&mut self, wall_layers: &[usize]) {
-        let (map, omissions) = (&self.project.map, &mut self.omissions);
-        for (index, (layer, &is_used)) in map.layers.iter().zip(&self.is_used).enumerate() {
-            let (x, y) = layer.place.offset;
-            let is_displaced = 2.0 * x.abs() >= map.tile_size.0 || 2.0 * y.abs() >= map.tile_size.1;
-            let property = self.args.property.as_ref().and_then(|name| layer.properties.get(name)?.text());
-            let is_empty = layer.chunks().is_empty() && layer.objects().is_empty();
-            let sounds_solid = layers::sounds_solid(layer, self.args);
-            let list = match layer.content {
-                Content::Tiles(_) if is_used && is_displaced && (x, y) != (0.0, 0.0) => &mut omissions.displaced,
-                Content::Image if sounds_solid => &mut omissions.images,
-                _ if wall_layers.binary_search(&index).is_ok() => continue,
-                _ if property.is_some_and(|value| !matches!(value, "" | "false")) => &mut omissions.with_the_property,
-                _ if sounds_solid && !is_used && !is_empty => &mut omissions.named_like_walls,
-                _ => continue,
-            };
-            list.insert(layer.place.path.clone());
+    fn note_clues(&mut self, wall_layers: &[usize]) {
+        clues::note_layers(self.project, self.args, wall_layers, &self.is_used, &mut self.omissions);
+        if let Some(name) = &self.args.property {
+            clues::note_misplaced(self.project, name, &mut self.omissions);
         }
+        let others =
+            self.project.map.layers.iter().enumerate().filter(|(index, _)| wall_layers.binary_search(index).is_err());
+        if let Some(flag) = clues::wall_flag(self.project).filter(|_| self.args.property.is_none()) {
+            // The map does not need these layers, so one that can't be read is no error.
+            others.for_each(|(_, layer)| _ = self.count_flagged(layer, &flag));
+            self.omissions.flag = flag;
+        }
+    }
+
+    /// Counts what has a property that says it is solid, and touches no blocked cell.
+    fn count_flagged(&mut self, layer: &Layer, flag: &str) -> Result<()> {
+        let (project, window) = (self.project, self.extent.window());
+        let is_true = |property: Option<&Property>| property.and_then(Property::text) == Some("true");
+        let flagged = |_: &mut Self, id| Ok(is_true(project.tile(id)?.property(flag)).then_some(()));
+        self.for_each_tile(layer, flagged, |painter, (), x, z| {
+            painter.omissions.flagged += usize::from(painter.canvas.is_open(window.span(z, x..x.saturating_add(1))));
+            Ok(())
+        })?;
+        for instance in layer.objects().iter().filter_map(|object| project.instance(object).ok()) {
+            if is_true(instance.property(flag)) {
+                let shapes = self.trace_object(&instance, layer)?;
+                let spans = || shapes.iter().flat_map(|traced| &traced.footprint.touched);
+                self.figures.budget.spend(steps(spans()))?;
+                self.omissions.flagged += usize::from(self.canvas.is_open(spans().copied()));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -50,7 +50,7 @@ impl<'a> Figures<'a> {
             None => (View { is_isometric: false, cell: (1.0, 1.0) }, (0.0, 0.0)),
         };
         let to_cells = Affine::IDENTITY.moved(corner).then(to_cells);
-        shapes_of(tile).map(|shape| self.of_shape(&self.project.instance(shape)?, view, to_cells)).collect()
+        tile.shapes().iter().map(|shape| self.of_shape(&self.project.instance(shape)?, view, to_cells)).collect()
     }
 
     fn of_shape(&self, instance: &Instance, view: View, screen_to_cells: Affine) -> Result<Figure> {
@@ -64,14 +64,15 @@ impl<'a> Figures<'a> {
     }
 }
 
-/// What the collision editor gave the tile, but for points and texts, which only mark places on it.
-pub fn shapes_of(tile: &PlacedTile) -> impl Iterator<Item = &Object> {
-    let shapes = tile.own().into_iter().flat_map(|tile| &tile.shapes);
-    shapes.filter(|object| !matches!(object.shape, Some(Shape::Point | Shape::Text)))
+/// Whether a tile layer draws it half a cell or more past its own. An isometric tile is taller than its cell as a rule.
+pub fn outgrows_its_cell(tile: &PlacedTile, map: &Map) -> bool {
+    let (size, offset, cell) = (drawn_size(tile, map), tile.tileset.offset, map.tile_size);
+    let outgrows = |size: f64, offset: f64, cell: f64| (size - cell).max(offset.abs()) >= cell / 2.0;
+    map.orientation == "orthogonal" && (outgrows(size.0, offset.0, cell.0) || outgrows(size.1, offset.1, cell.1))
 }
 
 /// In pixels, on a tile layer.
-pub fn drawn_size(tile: &PlacedTile, map: &Map) -> Point {
+fn drawn_size(tile: &PlacedTile, map: &Map) -> Point {
     if tile.tileset.render_size == "grid" { map.tile_size } else { picture_size(tile) }
 }
 

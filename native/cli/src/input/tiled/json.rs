@@ -54,7 +54,12 @@ fn add_layers(all: &mut Vec<Layer>, layers: Vec<JsonLayer>, parent: &Place, fold
             _ => Ok(Content::Group),
         };
         let content = content.with_context(|| format!("layer {:?}", place.path))?;
-        all.push(Layer { place: place.clone(), properties: properties(&layer.properties)?, content });
+        all.push(Layer {
+            place: place.clone(),
+            class: layer.class,
+            properties: properties(&layer.properties)?,
+            content,
+        });
         add_layers(all, layer.layers, &place, folder)?;
     }
     Ok(())
@@ -98,6 +103,7 @@ struct JsonLayer<'a> {
     #[serde(rename = "type")]
     kind: String,
     name: String,
+    class: String,
     x: f64,
     y: f64,
     offsetx: f64,
@@ -221,6 +227,9 @@ struct JsonTileset {
     tilerendersize: String,
     fillmode: String,
     grid: Value,
+    properties: Value,
+    terrains: Vec<Value>,
+    wangsets: Vec<Value>,
     /// A list or, before Tiled 1.2, an object by id.
     tiles: Value,
     /// Where Tiled kept the tiles' properties before 1.2.
@@ -237,12 +246,15 @@ impl JsonTileset {
             let class = tile["type"].as_str().or(tile["class"].as_str()).unwrap_or_default().to_owned();
             let size = size(tile, "width", "height").or(size(tile, "imagewidth", "imageheight"));
             let shapes = objects(Option::deserialize(&tile["objectgroup"]["objects"])?.unwrap_or_default(), folder)?;
-            tiles.insert(id, Tile { class, size, shapes, properties: properties(&tile["properties"])? });
+            tiles.insert(id, Tile::new(class, size, shapes, properties(&tile["properties"])?));
         }
         for (&id, values) in &self.tileproperties {
             tiles.entry(id).or_default().properties = properties(values)?;
         }
+        let colours = self.wangsets.iter().filter_map(|set| set["colors"].as_array()).flatten();
+        let terrains = colours.chain(&self.wangsets).chain(&self.terrains).map(|terrain| &terrain["properties"]);
         Ok(Tileset {
+            other_properties: terrains.chain([&self.properties]).map(properties).collect::<Result<_>>()?,
             tile_size: (self.tilewidth, self.tileheight),
             offset: (self.tileoffset.x, self.tileoffset.y),
             alignment: self.objectalignment,

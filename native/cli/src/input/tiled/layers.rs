@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::model::{Content, Layer, Map};
+use super::model::{Content, Layer, MAX_PATH_BYTES, Map};
 use crate::input::args::MapArgs;
 
 /// The first of these that a map has.
@@ -16,7 +16,7 @@ pub fn choose(map: &Map, args: &MapArgs) -> Result<Vec<usize>> {
     let mut chosen = Vec::new();
     for name in &args.layer {
         let found = find(map, name)?;
-        if found.is_empty() && !args.needs_only_one_layer {
+        if found.is_empty() && !args.is_for_several {
             bail!("no tile or object layer is named {name:?}; pick one with --layer. {}", listing(map));
         }
         chosen.extend(found);
@@ -64,14 +64,14 @@ pub fn find(map: &Map, name: &str) -> Result<Vec<usize>> {
 
 /// As "Collision 2" and "colliders" do.
 pub fn suggests_walls(name: &str) -> bool {
-    let name = name.to_lowercase();
+    let name = name[..name.floor_char_boundary(MAX_PATH_BYTES)].to_lowercase();
     name.contains("collision") || name.contains("collide")
 }
 
-/// Whether its name or a group's suggests walls, or is one that `--layer` gives.
+/// Whether its name, its class or a group's name suggests walls, or is one that `--layer` gives.
 pub fn sounds_solid(layer: &Layer, args: &MapArgs) -> bool {
     if args.layer.is_empty() {
-        return suggests_walls(&layer.place.path);
+        return suggests_walls(&layer.place.path) || suggests_walls(&layer.class);
     }
     let is_given = |name: &str| args.layer.iter().any(|given| given.to_lowercase() == name.to_lowercase());
     !has_cells(layer) && layer.place.lineage().any(|(path, last)| is_given(path) || is_given(last))

@@ -9,7 +9,7 @@ use lib_path_core::space::{Cell, Pos};
 use super::extent::Extent;
 use super::figures::Figures;
 use super::model::{Layer, Object, Shape};
-use super::project::Project;
+use super::project::{Instance, Project};
 use super::raster::merged;
 use crate::input::args::{Cover, PlacingArgs};
 
@@ -40,12 +40,13 @@ pub fn list(project: &Project, args: &PlacingArgs) -> Result<Vec<Listed>> {
             spans.extend(if by_centres { footprint.centres } else { footprint.touched });
         }
         let spans = merged(spans);
-        let properties = instance.properties().flatten().filter_map(|(name, value)| Some((name, value.text()?)));
-        let properties: BTreeMap<_, _> = properties.map(|(name, value)| (name.clone(), value.to_owned())).collect();
+        let properties = texts(&instance);
         let (name, class) = (instance.name().to_owned(), instance.class().to_owned());
         // Many objects can share one template's words, so they count too.
-        let bytes: usize = properties.iter().chain([(&name, &class)]).map(|(a, b)| a.len() + b.len()).sum();
-        figures.budget.spend(spans.iter().map(|span| span.len()).sum::<usize>() + properties.len() * 4 + bytes / 16)?;
+        let words =
+            instance.properties().flatten().map(|(name, value)| 64 + name.len() + value.text().map_or(0, str::len));
+        let bytes = words.sum::<usize>() + name.len() + class.len();
+        figures.budget.spend(spans.iter().map(|span| span.len()).sum::<usize>() + bytes / 16)?;
         let cells = spans.iter().flat_map(|span| (span.from..span.to).map(|x| Pos::new(x, span.z).cell(origin)));
         let is_text = matches!(instance.inherited(|object| object.shape.as_ref()), Some(Shape::Text));
         Ok(Listed {
@@ -64,4 +65,17 @@ pub fn list(project: &Project, args: &PlacingArgs) -> Result<Vec<Listed>> {
             list_one(layer, object).with_context(|| format!("{}: {}", layer.label(), object.label()))
         })
         .collect()
+}
+
+fn texts(instance: &Instance) -> BTreeMap<String, String> {
+    let mut texts = BTreeMap::new();
+    for (name, value) in instance.properties().flatten() {
+        if let Some(text) = value.text() {
+            texts.insert(name.clone(), text.to_owned());
+        } else {
+            // A list takes the place of all of an inherited one, which may be longer.
+            texts.extract_if(format!("{name}.0")..format!("{name}.:"), |_, _| true).for_each(drop);
+        }
+    }
+    texts
 }

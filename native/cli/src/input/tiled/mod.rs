@@ -1,8 +1,10 @@
 //! Tiled maps. [`tmx`] and [`json`] each read into the one [`model`], and a [`project`] joins a map to its other files.
 //! [`collision`] makes a grid of that and [`listing`] a list of objects, by [`figures`] and their [`raster`].
+//! What may be an obstacle and is left out, by [`clues`] or by count, is told in [`omissions`].
 
 mod affine;
 mod canvas;
+mod clues;
 mod collision;
 mod extent;
 mod figures;

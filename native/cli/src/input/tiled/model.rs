@@ -10,7 +10,7 @@ use super::affine::Point;
 use super::tile_data::Chunk;
 
 /// A layer's path repeats its groups' names, and a member's its property's, so each needs a bound.
-const MAX_PATH_BYTES: usize = 1024;
+pub const MAX_PATH_BYTES: usize = 1024;
 
 pub struct Map {
     pub orientation: String,
@@ -26,6 +26,7 @@ pub struct Map {
 
 pub struct Layer {
     pub place: Place,
+    pub class: String,
     pub properties: Properties,
     pub content: Content,
 }
@@ -138,6 +139,8 @@ pub struct Tileset {
     pub fill_mode: String,
     /// The size of a cell, if the tiles' shapes are drawn on an isometric grid.
     pub isometric_grid: Option<Point>,
+    /// Its own, its terrains' and its terrain sets', which are not its tiles'.
+    pub other_properties: Vec<Properties>,
     /// Only those that have something of their own.
     pub tiles: HashMap<u32, Tile>,
 }
@@ -150,6 +153,14 @@ pub struct Tile {
     /// From the collision editor.
     pub shapes: Vec<Object>,
     pub properties: Properties,
+}
+
+impl Tile {
+    /// Leaves out the collision editor's points and texts, which only mark places on the tile.
+    pub fn new(class: String, size: Option<Point>, mut shapes: Vec<Object>, properties: Properties) -> Self {
+        shapes.retain(|object| !matches!(object.shape, Some(Shape::Point | Shape::Text)));
+        Self { class, size, shapes, properties }
+    }
 }
 
 pub type Properties = BTreeMap<String, Property>;
@@ -169,6 +180,11 @@ impl Property {
             Self::Text(text) | Self::Index(text) => Some(text),
             Self::Compound => None,
         }
+    }
+
+    /// Whether it has a value that could make an obstacle or a cost.
+    pub fn is_set(&self) -> bool {
+        self.text().is_some_and(|value| !matches!(value, "" | "false"))
     }
 }
 

@@ -22,7 +22,14 @@ pub struct Omissions {
     /// The property's values that are an enum's numbers.
     pub indexes: BTreeSet<String>,
     pub has_compound_value: bool,
-    /// Paths of layers, for each of four reasons.
+    /// Names of properties that differ from the property's only in letter case or spaces.
+    pub spellings: BTreeSet<String>,
+    pub is_on_a_tileset: bool,
+    /// With no property given, one that says what is solid, and how much that has it is on open ground.
+    pub flag: String,
+    pub flagged: usize,
+    /// Paths of layers, for each of five reasons.
+    pub with_solid_objects: BTreeSet<String>,
     pub named_like_walls: BTreeSet<String>,
     pub with_the_property: BTreeSet<String>,
     pub images: BTreeSet<String>,
@@ -31,6 +38,10 @@ pub struct Omissions {
 
 impl Omissions {
     pub fn warnings(&self, map: &Path, property: &str) -> Vec<String> {
+        [self.counts(property), self.names(map, property)].concat()
+    }
+
+    fn counts(&self, property: &str) -> Vec<String> {
         let mut warnings = Vec::new();
         let mut count = |count, noun, text: &dyn Fn(String) -> String| {
             warnings.extend((count > 0).then(|| text(counted(count, noun))));
@@ -51,13 +62,24 @@ impl Omissions {
         });
         count(self.large_tiles, "tile", &|tiles| {
             format!(
-                "took only one cell for each of {tiles} drawn larger than that: give them collision shapes in Tiled, and add --tile-shapes"
+                "took only one cell for each of {tiles} drawn larger than that, or beside it: give them collision shapes in Tiled, and add --tile-shapes"
             )
         });
         count(self.unmarked, "obstacle", &|obstacles| {
             format!("left out {obstacles} on a collision layer, for lack of {property:?}: add --else-wall")
         });
+        count(self.flagged, "obstacle", &|obstacles| {
+            let flag = &self.flag;
+            format!(
+                "left out {obstacles} on open ground with the property {flag:?}: add --property {}",
+                for_shell(flag)
+            )
+        });
+        warnings
+    }
 
+    fn names(&self, map: &Path, property: &str) -> Vec<String> {
+        let mut warnings = Vec::new();
         let mut name = |names: &BTreeSet<String>, text: &dyn Fn(String, &str) -> String| {
             warnings
                 .extend(names.first().map(|first| text(some_of(names.iter().map(|name| format!("{name:?}"))), first)));
@@ -92,6 +114,15 @@ impl Omissions {
                 for_shell(first)
             )
         });
+        name(&self.with_solid_objects, &|layers, first| {
+            format!(
+                "left out objects on {layers} whose name or class suggests walls: move them to the collision layer, or take their whole layer too, with --layer {}",
+                for_shell(first)
+            )
+        });
+        name(&self.spellings, &|spellings, _| {
+            format!("passed over the properties {spellings}: if {property:?} is meant, spell them so in Tiled")
+        });
         name(&self.images, &|layers, _| {
             format!("took no walls from the image layers {layers}: convert the PNG itself")
         });
@@ -100,6 +131,11 @@ impl Omissions {
                 "a tile stays in its cell, though Tiled draws {layers} half a cell or more away: move the tiles, and not the layer"
             )
         });
+        if self.is_on_a_tileset {
+            warnings.push(format!(
+                "{property:?} is read from tiles and objects, and not from a tileset or its terrains: set it on the tiles in Tiled"
+            ));
+        }
         if self.has_compound_value {
             let member = for_shell(&member_name(property, "MEMBER").unwrap_or_default());
             warnings.push(format!(

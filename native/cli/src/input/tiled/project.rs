@@ -1,7 +1,7 @@
 //! A map with the tilesets and templates that it refers to. Each file is read once, when it is first needed.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -32,7 +32,19 @@ impl Project {
         Ok(Self { map, tilesets, templates })
     }
 
-    pub fn tileset(&self, source: &TilesetSource) -> Result<Rc<Tileset>> {
+    /// Those of the map's tilesets that can be read, each once.
+    pub fn all_tilesets(&self) -> Vec<Rc<Tileset>> {
+        let mut known = HashSet::new();
+        let readable = self.map.tilesets.values().filter_map(|source| self.tileset(source).ok());
+        readable.filter(|tileset| known.insert(Rc::as_ptr(tileset))).collect()
+    }
+
+    /// Those that have been needed so far.
+    pub fn known_templates(&self) -> Vec<Rc<Template>> {
+        self.templates.known.borrow().values().flatten().cloned().collect()
+    }
+
+    fn tileset(&self, source: &TilesetSource) -> Result<Rc<Tileset>> {
         match source {
             TilesetSource::Embedded(tileset) => Ok(Rc::clone(tileset)),
             TilesetSource::File(path) => self.tilesets.get(path),
@@ -98,6 +110,10 @@ pub struct PlacedTile {
 impl PlacedTile {
     pub fn own(&self) -> Option<&Tile> {
         self.tileset.tiles.get(&self.id)
+    }
+
+    pub fn shapes(&self) -> &[Object] {
+        self.own().map_or(&[], |tile| &tile.shapes)
     }
 
     pub fn class(&self) -> &str {

@@ -60,7 +60,12 @@ fn add_layers(map: &mut Map, elements: Vec<Element>, parent: &Place, folder: &Pa
             _ => Ok(Content::Group),
         };
         let content = content.with_context(|| format!("layer {:?}", place.path))?;
-        map.layers.push(Layer { place: place.clone(), properties: properties(&element)?, content });
+        map.layers.push(Layer {
+            place: place.clone(),
+            class: element.string("class"),
+            properties: properties(&element)?,
+            content,
+        });
         add_layers(map, element.children, &place, folder)?;
     }
     Ok(())
@@ -141,11 +146,13 @@ fn embedded_tileset(tileset: &Element, folder: &Path) -> Result<Tileset> {
         // A tile's own size is that of the part of its image that it shows.
         let size = [tile].into_iter().chain(tile.all("image")).find(|element| element.get("width").is_some());
         let shapes = tile.all("objectgroup").next().map_or(Ok(Vec::new()), |group| objects(group, folder))?;
-        let (class, size, properties) = (class(tile), size.map(size_of).transpose()?, properties(tile)?);
-        Ok((tile.required("id")?, Tile { class, size, shapes, properties }))
+        Ok((tile.required("id")?, Tile::new(class(tile), size.map(size_of).transpose()?, shapes, properties(tile)?)))
     };
     let isometric_grid = tileset.all("grid").find(|grid| grid.get("orientation") == Some("isometric"));
+    let terrains = tileset.all("wangsets").chain(tileset.all("terraintypes")).flat_map(|list| &list.children);
+    let terrains = terrains.flat_map(|set| set.all("wangcolor").chain([set]));
     Ok(Tileset {
+        other_properties: terrains.chain([tileset]).map(properties).collect::<Result<_>>()?,
         tile_size: tileset.pair("tilewidth", "tileheight")?,
         offset: tileset.all("tileoffset").next().map_or(Ok((0.0, 0.0)), |offset| offset.pair("x", "y"))?,
         alignment: tileset.string("objectalignment"),
