@@ -26,6 +26,22 @@ impl CellList {
         meter.spend(2).await
     }
 
+    /// Like [`Self::collect`] for `most` words or fewer, which are so few that they need no pause. Nested iterators
+    /// are several times quicker when they are run through in one go.
+    #[inline]
+    pub(super) fn collect_few(
+        layout: &Layout,
+        words: impl Iterator<Item = (Pos, u64)>,
+        most: usize,
+        meter: &mut Meter,
+    ) -> Self {
+        let mut list = Vec::with_capacity(most);
+        words.filter(|&(_, cells)| cells != 0).for_each(|word| list.push(word));
+        meter.claim(most * size_of::<(Pos, u64)>());
+        meter.charge(most);
+        Self { words: list.into(), origin: layout.origin }
+    }
+
     /// The cells of such words, of which some may be empty.
     pub async fn collect(
         layout: &Layout,

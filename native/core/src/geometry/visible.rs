@@ -6,6 +6,8 @@ use crate::grid::Grid;
 use crate::space::{Area, Point, Pos};
 use crate::work::{Meter, Stop};
 
+const FEW_WORDS: usize = 512;
+
 /// The area's cells that don't stop sight and are in line of sight, and those that stop it and touch such a cell.
 pub async fn visible(grid: &Grid, from: Point, area: &Area, meter: &mut Meter) -> Result<CellList, Stop> {
     let layout = grid.layout();
@@ -16,7 +18,7 @@ pub async fn visible(grid: &Grid, from: Point, area: &Area, meter: &mut Meter) -
     };
     // Only its first cell may be off the map, so a line from further out sees nothing.
     let Some(bounds) = bounds.filter(|_| layout.bounds().grown(1).contains(eye)) else {
-        return CellList::collect(layout, std::iter::empty(), meter).await;
+        return Ok(CellList::new(layout));
     };
     // A wall in the area may be shown by a cell just outside it.
     let cast = Shadowcast::new(grid, from, bounds.grown(1).including(eye), meter).await?;
@@ -29,5 +31,11 @@ pub async fn visible(grid: &Grid, from: Point, area: &Area, meter: &mut Meter) -
         let touching = here | here << 1 | here >> 1 | before >> 63 | after << 63;
         (first, cells & (level[1] | touching & !grid.tile_at(first).transparent_row(first.z)))
     };
-    CellList::collect(layout, grid.words(area).map(shown), meter).await
+    let words = (bounds.max.z - bounds.min.z + 1) as usize * ((bounds.max.x >> 6) - (bounds.min.x >> 6) + 1) as usize;
+    match area {
+        Area::Shape(shape) if words <= FEW_WORDS => {
+            Ok(CellList::collect_few(layout, shape.words(layout).map(shown), words, meter))
+        }
+        _ => CellList::collect(layout, grid.words(area).map(shown), meter).await,
+    }
 }

@@ -49,8 +49,13 @@ impl Canvas {
 
     /// The upper layer wins, as a bridge does over water, but a wall gives way only to another wall.
     pub fn paint(&mut self, span: Span, code: Code) {
+        let cells = &mut self.codes[span.z as usize * self.width + span.from as usize..][..span.len()];
+        if self.named.is_empty() {
+            // The same, in a form that takes many cells at a time.
+            return cells.iter_mut().for_each(|cell| *cell = if *cell == WALL { WALL } else { code });
+        }
         let is_wall = |code: Code| matches!(self.terrains[usize::from(code)], Terrain::Wall);
-        for cell in &mut self.codes[span.z as usize * self.width + span.from as usize..][..span.len()] {
+        for cell in cells {
             if *cell != code && (is_wall(code) || !is_wall(*cell)) {
                 self.is_walled_over[usize::from(*cell)] |= code == WALL;
                 *cell = code;

@@ -5,13 +5,16 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::model::{Map, Object, Properties, Property, Template, Tile, Tileset, TilesetSource, Tilesets};
 use super::tile_data::without_flips;
 use super::{json, tmx};
 use crate::input::file;
+
+const MAX_FILE_NAME_BYTES: usize = 4096;
 
 pub struct Project {
     pub map: Map,
@@ -86,17 +89,19 @@ fn parse<T>(path: &Path, bytes: &[u8], [json, xml]: Readers<T>) -> Result<T> {
 struct Files<T> {
     noun: &'static str,
     readers: Readers<T>,
-    known: RefCell<HashMap<PathBuf, Result<Rc<T>>>>,
+    /// An error is shared too, since any number of objects may meet it.
+    known: RefCell<HashMap<PathBuf, Result<Rc<T>, Arc<str>>>>,
 }
 
 impl<T> Files<T> {
     fn get(&self, path: &Path) -> Result<Rc<T>> {
+        let fits = path.as_os_str().len() <= MAX_FILE_NAME_BYTES;
+        ensure!(fits, "the name of a {}'s file is past {MAX_FILE_NAME_BYTES} bytes", self.noun);
         let mut known = self.known.borrow_mut();
         let entry = known.entry(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
-        match entry.or_insert_with(|| parse(path, &file::read(path)?, self.readers).map(Rc::new)) {
-            Ok(contents) => Ok(Rc::clone(contents)),
-            Err(error) => Err(anyhow!("{} {}: {error:#}", self.noun, path.display())),
-        }
+        let read = || parse(path, &file::read(path)?, self.readers).map(Rc::new);
+        let named = |error| format!("{} {}: {error:#}", self.noun, path.display()).into();
+        entry.or_insert_with(|| read().map_err(named)).clone().map_err(anyhow::Error::msg)
     }
 }
 
