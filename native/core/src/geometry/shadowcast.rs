@@ -128,9 +128,9 @@ impl<'a> Shadowcast<'a> {
                 return work + 1 + (last - first).max(0) as usize / 256;
             }
             // A run is of no interest past where the edges can come to in this row.
-            let least = ((left.at + 2 * left.whole.min(0) - 1) >> 1).max(self.window.min.x.into()) as i32;
-            let most = ((right.at >> 1) + right.whole.max(-1) + 1).min(self.window.max.x.into()) as i32;
-            let run = (self.run_start(entry, z, least), self.next::<false>(entry, z, most + 1));
+            let leftmost = ((left.at + 2 * left.whole.min(0) - 1) >> 1).max(self.window.min.x.into()) as i32;
+            let rightmost = ((right.at >> 1) + right.whole.max(-1) + 1).min(self.window.max.x.into()) as i32;
+            let run = (self.run_start(entry, z, leftmost), self.next::<false>(entry, z, rightmost + 1));
             if run.1 < last {
                 waiting.push(Beam { first: run.1 + 1, ..beam });
             }
@@ -174,8 +174,8 @@ impl<'a> Shadowcast<'a> {
     #[inline]
     fn onward(&self, (left, right): (Edge, Edge), run: Run, z: i32, dz: i32, depth: i64) -> Option<Beam> {
         let Rect { min, max } = self.window;
-        let (least, most) = if self.rule.joins_corners() { (min.x, max.x) } else { (run.0, run.1 - 1) };
-        let (first, last) = ((((left.at - 1) >> 1) as i32).max(least), ((right.at >> 1) as i32).min(most));
+        let (from, to) = if self.rule.joins_corners() { (min.x, max.x) } else { (run.0, run.1 - 1) };
+        let (first, last) = ((((left.at - 1) >> 1) as i32).max(from), ((right.at >> 1) as i32).min(to));
         (min.z..=max.z).contains(&(z + dz)).then_some(Beam { left, right, first, last, z: z + dz, dz, depth })
     }
 
