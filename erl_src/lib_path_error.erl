@@ -11,6 +11,7 @@
                   {out_of_range, Origin :: lib_path:cell()} |
                   too_many_costs |
                   too_many_blocks |
+                  too_many_links |
                   {wrong_length, Expected :: pos_integer(), Actual :: non_neg_integer()} |
                   {bad_value, Value :: term(), lib_path:cell()} |
                   {off_map, lib_path_grid:area()} |
@@ -57,6 +58,8 @@ sentence({out_of_range, Origin}) ->
     {"with its first cell at ~w, the map does not fit in 32-bit coordinates", [Origin]};
 sentence(too_many_blocks) ->
     {"the grid already has 250000 blocks", []};
+sentence(too_many_links) ->
+    {"the world already has 250000 links", []};
 sentence(too_many_costs) ->
     {"the map has more than 250 distinct costs and kinds", []};
 sentence({wrong_length, Expected, Actual}) ->
@@ -102,6 +105,8 @@ sentence(kept_changing) ->
     {"the grid was edited during each attempt to prepare it", []};
 sentence(not_loaded) ->
     {"no map is loaded under that id", []};
+sentence({not_loaded, MapId}) ->
+    {"no map is loaded under the id ~0tP", [MapId, ?DEPTH]};
 sentence({map_not_loaded, MapId}) ->
     {"no map is loaded under the id ~0tP, and there is no map module to read", [MapId, ?DEPTH]};
 sentence({bad_option, Key}) ->

@@ -11,6 +11,7 @@
 -export([path/5, reachable/4, random_reachable/5, connected/5, connected_for/4, costs/5]).
 -export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
 -export([line_of_sight/5, check_move/3, nearest_walkable/4, area_cells/2, visible/4]).
+-export([world_new/0, world_link/2, world_unlink/2, world_links/1, world_route/4, world_info/1]).
 -export([stats/0, count_host_search/0, ever_held_bytes/0, noop/0]).
 
 -on_load(load/0).
@@ -22,6 +23,7 @@
 
 -type grid() :: lib_path_grid:grid().
 -type field() :: lib_path_field:field().
+-type world() :: lib_path_world:world().
 -type cell() :: lib_path:cell().
 -type walker() :: lib_path_options:packed_walker().
 -type step(Result) :: lib_path_job:step(Result).
@@ -186,6 +188,30 @@ area_cells(_, _) -> ?STUB.
 
 -spec visible(grid(), number(), number(), binary()) -> step([cell()]).
 visible(_, _, _, _) -> ?STUB.
+
+
+-spec world_new() -> world().
+world_new() -> ?STUB.
+
+
+-spec world_link(world(), tuple()) -> ok | {error, too_many_links}.
+world_link(_, _) -> ?STUB.
+
+
+-spec world_unlink(world(), binary()) -> ok.
+world_unlink(_, _) -> ?STUB.
+
+
+-spec world_links(world()) -> step([{binary(), binary(), binary(), binary()}]).
+world_links(_) -> ?STUB.
+
+
+-spec world_route(world(), {binary(), binary()}, lib_path_query:query(), binary()) -> step(lib_path_world:result()).
+world_route(_, _, _, _) -> ?STUB.
+
+
+-spec world_info(world()) -> lib_path_world:info().
+world_info(_) -> ?STUB.
 
 
 -spec stats() -> lib_path:stats().

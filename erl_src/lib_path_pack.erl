@@ -5,6 +5,7 @@
 
 -export([cells/1, points/1, area/1, changes/1, legend/1, terrain/1, amount/1]).
 -export([table/1, penalties/1, avoided/1, key/1, goal/1]).
+-export([place/1, entrance/1, tolls/1]).
 
 -export_type([goal/0]).
 
@@ -100,7 +101,11 @@ point(_) -> error(badarg).
 
 -spec kind(atom()) -> binary().
 kind(Plain) when Plain =:= floor; Plain =:= wall; Plain =:= pit; Plain =:= cover -> error(badarg);
-kind(Name) ->
+kind(Name) -> name(Name).
+
+
+-spec name(atom()) -> binary().
+name(Name) ->
     Text = atom_to_binary(Name, utf8),
     <<(byte_size(Text)):?WORD, Text/binary>>.
 
@@ -200,6 +205,27 @@ plain(_) -> error(badarg).
 key(Key) ->
     erlang:external_size(Key) =< ?MAX_KEY_BYTES orelse error(badarg),
     term_to_binary(Key).
+
+
+-spec place(lib_path_world:place()) -> {binary(), lib_path:cell()}.
+place({MapId, {X, Z} = Cell}) when ?IS_CELL(X, Z) -> {key(MapId), Cell};
+place(_) -> error(badarg).
+
+
+-spec entrance(lib_path_world:entrance()) -> {binary(), {lib_path:cell(), lib_path:cell()}}.
+entrance({MapId, Area}) -> {key(MapId), corners(Area)};
+entrance(_) -> error(badarg).
+
+
+%% A kind of link that is closed has a cost below 0.
+-spec tolls(#{atom() => number() | closed}) -> binary().
+tolls(Tolls) when is_map(Tolls) ->
+    Add = fun(Kind, closed, Packed) -> <<Packed/binary, (name(Kind))/binary, -1.0:?FLOAT>>;
+             (Kind, Cost, Packed) -> <<Packed/binary, (name(Kind))/binary, (amount(Cost)):?FLOAT>>
+          end,
+    maps:fold(Add, <<>>, Tolls);
+tolls(_) ->
+    error(badarg).
 
 
 %% A cost or a range. An integer can be too large for a float.

@@ -10,6 +10,7 @@
 calls() ->
     Grid = test_map:grid("../.."),
     Field = lib_path_field:new(Grid, [?CELL]),
+    World = lib_path_world:new(),
     Source = {rows, ["."]},
     #{
       lib_path => #{
@@ -52,6 +53,13 @@ calls() ->
                              check_move => [Grid, [?CELL], #{}],
                              nearest_walkable => [Grid, ?CELL, 1, #{}]
                             },
+      lib_path_world => #{
+                          link => [World, any, {town, ?CELL}, {cave, ?CELL}, #{}],
+                          unlink => [World, any],
+                          links => [World],
+                          route => [World, {town, ?CELL}, {cave, ?CELL}, #{}],
+                          info => [World]
+                         },
       lib_path_pool => #{
                          child_spec => [#{}],
                          start_link => [#{}],

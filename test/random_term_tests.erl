@@ -6,7 +6,8 @@
 
 -import(test_map, [between/2, pick/1]).
 
--define(MODULES, [lib_path, lib_path_grid, lib_path_search, lib_path_field, lib_path_geometry, lib_path_pool]).
+-define(MODULES,
+        [lib_path, lib_path_grid, lib_path_search, lib_path_field, lib_path_geometry, lib_path_world, lib_path_pool]).
 -define(ID,      {?MODULE, id}).
 
 
@@ -33,6 +34,7 @@ every_export() ->
 calls(Pool) ->
     Grid = test_map:grid("....#/.2~../....."),
     Field = lib_path_field:new(Grid, [{0, 0}]),
+    World = lib_path_world:new(),
     {A, B} = {{0, 0}, {4, 2}},
     Area = pick([B, {rect, A, B}, {circle, B, 1.5}, {cone, A, {2.5, 1}, 3, 200}, {beam, A, B, 0.5}, {kind, water}]),
     Kind = #{size => pick([1, 2]), terrain => #{water => {cost, 0.8}, pit => floor}},
@@ -84,6 +86,19 @@ calls(Pool) ->
                {check_move, [Grid, [A, B], Walker]},
                {nearest_walkable, [Grid, {4, 0}, 2]},
                {nearest_walkable, [Grid, {4, 0}, 2, Walker]}]},
+             {lib_path_world,
+              [{new, []},
+               {link, [World, ledge, {?ID, {rect, A, {1, 1}}}, {?ID, {2, 1}}]},
+               {link, [World, {pad, 1}, {?ID, A}, {?ID, {1, 1}}, #{cost => 0.5, kind => paid, both_ways => true}]},
+               {route, [World, {?ID, A}, {?ID, Goal}]},
+               {route,
+                [World,
+                 {?ID, A},
+                 {?ID, {2, 1}},
+                 Kind#{links => #{paid => 0, ferry => closed}, max_cost => 9, timeout => 900, format => smooth}]},
+               {links, [World]},
+               {info, [World]},
+               {unlink, [World, ledge]}]},
              {lib_path_pool,
               [{child_spec, [#{name => ?MODULE, workers => 1, max_queue => 5}]},
                {start_link, [#{workers => 1, max_queue => 5}]},
@@ -163,6 +178,9 @@ is_result({_, path}, {ok, Cells, Cost}) -> are_cells(Cells) andalso is_float(Cos
 is_result({_, path}, {partial, Why, Cells, Cost}) ->
     is_why(Why, max_steps) andalso are_cells(Cells) andalso is_float(Cost);
 is_result({_, path}, {error, Why}) -> is_why(Why, blocked_start);
+is_result({_, route}, {ok, [{walk, _, Cells} | _], Cost}) -> are_cells(Cells) andalso is_float(Cost);
+is_result({_, route}, {error, Why}) -> is_why(Why, blocked_start) orelse element(1, Why) =:= not_loaded;
+is_result({lib_path_world, new}, World) -> is_reference(World);
 is_result({_, request}, Ref) ->
     receive
         {lib_path, Ref, Reply} -> Reply =:= {error, not_loaded} orelse is_result({lib_path_search, path}, Reply);
@@ -185,6 +203,8 @@ shapes(Name) when Name =:= snapshot; Name =:= draw -> [fun erlang:is_binary/1];
 shapes(Name) when Name =:= block; Name =:= unblock -> [ok];
 shapes(Name) when Name =:= cells; Name =:= visible -> [[fun is_cell/1]];
 shapes(costs) -> [[fun(Cost) -> is_float(Cost) orelse Cost =:= unreachable end]];
+shapes(Name) when Name =:= link; Name =:= unlink -> [ok];
+shapes(links) -> [fun erlang:is_list/1];
 shapes(maps) -> [fun erlang:is_list/1];
 shapes(grid) -> [{ok, fun erlang:is_reference/1}];
 shapes(copy) -> [fun erlang:is_reference/1];

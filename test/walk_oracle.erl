@@ -1,7 +1,7 @@
 %% Where a walker can stand and what it costs to get there, by the plainest means. It shares nothing with the library.
 -module(walk_oracle).
 
--export([footing/3, steps/3, costs_from/3, costs_to/3, passes_corner/3]).
+-export([footing/3, steps/3, costs_from/3, costs_to/3, dijkstra/2, passes_corner/3]).
 
 
 %% `#{Position => Cost}' wherever the walker fits. What it covers at `Start', unless that is `none', is not avoided.
@@ -88,6 +88,7 @@ settle(Edges, Queue, Costs) ->
             settle(Edges, Rest, Costs);
         {{Cost, Cell}, Rest} ->
             Better = [ {Cost + Step, To} || {To, Step} <- Edges(Cell), Cost + Step < maps:get(To, Costs, infinity) ],
-            Lowered = lists:foldl(fun({Lower, To}, Known) -> Known#{To => Lower} end, Costs, Better),
+            %% Of several edges to one cell, the cheapest goes in last.
+            Lowered = lists:foldr(fun({Lower, To}, Known) -> Known#{To => Lower} end, Costs, lists:sort(Better)),
             settle(Edges, lists:foldl(fun gb_sets:add/2, Rest, Better), Lowered)
     end.

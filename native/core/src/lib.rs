@@ -37,3 +37,6 @@ pub mod compat;
 
 /// A grid that many threads use at once.
 pub mod live;
+
+/// Routes over many maps, and the links between them.
+pub mod world;

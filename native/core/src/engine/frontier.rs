@@ -75,6 +75,10 @@ impl Frontier {
         entry.map(|Reverse(Entry(key))| Node(key as u32))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.ready.is_empty() && self.late.is_empty() && self.occupied == 0
+    }
+
     fn turn_ring(&mut self) {
         if self.occupied == 0 {
             return;

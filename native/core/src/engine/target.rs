@@ -34,6 +34,12 @@ enum Kind<'g> {
     InSight(Box<Sight<'g>>),
 }
 
+impl From<Rect> for Target<'_> {
+    fn from(hull: Rect) -> Self {
+        Self { hull, lead: None, kind: Kind::Whole }
+    }
+}
+
 impl<'g> Target<'g> {
     /// The goal's positions for a walker of this size, open or not. `None` if it plainly has none on the map.
     /// `grid` is the map itself, not a walker's view of it.
@@ -43,7 +49,7 @@ impl<'g> Target<'g> {
 
     #[inline]
     pub(super) fn at(pos: Pos) -> Self {
-        Self { hull: pos.into(), lead: None, kind: Kind::Whole }
+        Rect::from(pos).into()
     }
 
     /// A start changes only how much is worked out beforehand.
@@ -160,7 +166,7 @@ impl<'g> Target<'g> {
     }
 
     /// In the tile-wide word that begins at `first`, the goals among the positions in the zones. Sight is not tested.
-    pub(super) fn candidates_from(&self, first: Pos) -> u64 {
+    pub fn candidates_from(&self, first: Pos) -> u64 {
         match &self.kind {
             Kind::Whole | Kind::Few(_) => u64::MAX,
             Kind::Many(marks) => marks.word(first),

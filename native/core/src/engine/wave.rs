@@ -74,6 +74,23 @@ impl Wave {
         node
     }
 
+    /// Starts the wave at an open cell, with a cost already paid, unless it has a way there that is as cheap.
+    /// The wave must have been spread up to that cost. Cells that become cheaper are visited again.
+    pub fn add_later_source(&mut self, view: &mut View, pos: Pos, cost: f64, meter: &mut Meter) -> bool {
+        let node = self.pages.node(pos, &mut |page| fill(page, &mut self.prices, view, meter));
+        if cost * MARGIN >= self.pages.cost(node) {
+            return false;
+        }
+        if self.frontier.is_empty() {
+            self.frontier.start(cost, dearest_step(view), 0.0);
+            self.max_cost = f64::INFINITY;
+        }
+        let page = self.pages.page_mut(node);
+        (page.costs[node.place()], page.marks[node.place()]) = (cost, SOURCE);
+        self.frontier.push(cost, 0, node);
+        true
+    }
+
     /// Begins a wave that visits cells in order, at a start that may be blocked, and is then not visited.
     /// Gives its node.
     pub fn begin_at(

@@ -1,18 +1,37 @@
 //! Carries out a plan.
 
 use super::plan::{Facts, Method, crosses_scrub, plan};
-use crate::engine::{Attempt, Problem, Why};
+use crate::engine::{Attempt, Problem, Start, Target, Why};
 use crate::index::Map;
 use crate::method::{Pockets, astar, blocks, indexed, jump, straight};
-use crate::space::Route;
+use crate::space::{Pos, Route};
 use crate::view::View;
-use crate::work::Meter;
+use crate::work::{Meter, Stop};
 
 pub(super) struct Solver<'a> {
     pub map: &'a Map,
     pub forced: Option<Method>,
     /// The last one that was tried.
     pub method: Option<Method>,
+}
+
+/// From an open position to a target in its region, unless that costs more than `max_cost`.
+pub(crate) async fn cheapest_route(
+    map: &Map,
+    view: &mut View<'_>,
+    from: Pos,
+    target: &Target<'_>,
+    max_cost: f64,
+    meter: &mut Meter,
+) -> Result<Option<Route>, Stop> {
+    let start = Start::new(view, from.cell(map.grid.layout().origin));
+    let problem = Problem::new(&map.grid, &start, target, max_cost, false);
+    let mut solver = Solver { map, forced: None, method: None };
+    match solver.solve(view, &problem, meter).await {
+        Attempt::Found(route) => Ok(Some(route)),
+        Attempt::Failed(_) => Ok(None),
+        Attempt::Stopped(stop, _) => Err(stop),
+    }
 }
 
 impl Solver<'_> {

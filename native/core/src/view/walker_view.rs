@@ -47,6 +47,12 @@ impl<'g> View<'g> {
         }
     }
 
+    /// For a walker that has nothing but the table and size of this surface.
+    #[inline]
+    pub fn of_surface(map: &'g Grid, surface: Arc<Grid>, key: SurfaceKey) -> Self {
+        Self { surface: Some(surface), key, ..Self::plain(map) }
+    }
+
     /// At these costs for the map's codes, with each tile worked out when it is first read.
     pub(super) fn lazy(map: &'g Grid, costs: Option<Vec<f64>>) -> Self {
         let mut view = Self::plain(map);

@@ -195,6 +195,11 @@ impl Meter {
         self.scratch += bytes;
     }
 
+    /// The scratch memory that is counted now.
+    pub fn claimed(&self) -> usize {
+        self.scratch
+    }
+
     /// Stops counting scratch memory that was claimed or reserved, and is now freed.
     pub fn release(&mut self, bytes: usize) {
         self.scratch -= bytes;

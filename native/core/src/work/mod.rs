@@ -8,6 +8,7 @@ mod meter;
 mod scratch;
 mod shard;
 mod table;
+mod trie;
 
 pub(crate) use chunked::Chunked;
 #[cfg(target_arch = "x86_64")]
@@ -19,3 +20,4 @@ pub(crate) use scratch::{Lease, Pool, Scratch};
 pub use shard::Counters;
 pub(crate) use shard::{Padded, thread_number};
 pub use table::Table;
+pub(crate) use trie::{Trie, hashed, spread};

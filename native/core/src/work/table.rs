@@ -19,12 +19,19 @@ impl<T: Clone + Send> Table<T> {
 
     pub async fn filled(length: usize, item: T, meter: &mut Meter) -> Result<Self, Stop> {
         let mut table = Self::with_room(length, meter).await?;
-        while table.len() < length {
-            let batch = BATCH.min(length - table.len());
-            table.extend(std::iter::repeat_n(item.clone(), batch));
+        table.fill_to(length, item, meter).await.map(|()| table)
+    }
+
+    /// Makes it this long, unless it is longer.
+    #[inline]
+    pub async fn fill_to(&mut self, length: usize, item: T, meter: &mut Meter) -> Result<(), Stop> {
+        self.make_room(length.saturating_sub(self.len()), meter).await?;
+        while self.len() < length {
+            let batch = BATCH.min(length - self.len());
+            self.extend(std::iter::repeat_n(item.clone(), batch));
             meter.spend(batch * size_of::<T>() / BYTES_PER_UNIT).await?;
         }
-        Ok(table)
+        Ok(())
     }
 
     /// Makes room for `more` items. A vector left to grow by itself would be copied in one go.

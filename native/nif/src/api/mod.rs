@@ -10,3 +10,4 @@ mod maps;
 mod search;
 mod source;
 mod stats;
+mod world;

@@ -35,7 +35,7 @@ enum FormatTerm {
 #[derive(NifRecord)]
 #[rustler(decode)]
 #[tag = "options"]
-struct Options {
+pub(super) struct Options {
     walker: Option<PackedWalker>,
     from_blocked: bool,
     budget: Option<Integer>,
@@ -44,6 +44,32 @@ struct Options {
     partial: bool,
     max_steps: Option<Integer>,
     format: FormatTerm,
+}
+
+#[inline]
+pub(super) async fn unpack_query(
+    x: Integer,
+    z: Integer,
+    goal: PackedGoal,
+    options: Option<Options>,
+    meter: &mut Meter,
+) -> Result<Query, Error> {
+    let mut query = Query::new(cell(x, z), goal.unpack(meter).await?);
+    if let Some(options) = options {
+        query.walker = unpack_walker(options.walker, meter).await?;
+        query.from_blocked = options.from_blocked;
+        query.budget = options.budget.map(Integer::count);
+        query.max_cost = options.max_cost;
+        query.timeout = options.timeout.map(|milliseconds| Duration::from_millis(milliseconds.count()));
+        query.partial = options.partial;
+        query.max_steps = options.max_steps.map(Integer::count);
+        query.format = match options.format {
+            FormatTerm::Cells => Format::Cells,
+            FormatTerm::Turns => Format::Turns,
+            FormatTerm::Smooth => Format::Smooth,
+        };
+    }
+    Ok(query)
 }
 
 #[rustler::nif]
@@ -58,21 +84,7 @@ fn path<'a>(
     let map = handle.0.current();
     job::run(env, Account::Search(&handle.0.usage), async move {
         let meter = &mut Meter::default();
-        let mut query = Query::new(cell(x, z), goal.unpack(meter).await?);
-        if let Some(options) = options {
-            query.walker = unpack_walker(options.walker, meter).await?;
-            query.from_blocked = options.from_blocked;
-            query.budget = options.budget.map(Integer::count);
-            query.max_cost = options.max_cost;
-            query.timeout = options.timeout.map(|milliseconds| Duration::from_millis(milliseconds.count()));
-            query.partial = options.partial;
-            query.max_steps = options.max_steps.map(Integer::count);
-            query.format = match options.format {
-                FormatTerm::Cells => Format::Cells,
-                FormatTerm::Turns => Format::Turns,
-                FormatTerm::Smooth => Format::Smooth,
-            };
-        }
+        let query = unpack_query(x, z, goal, options, meter).await?;
         Ok::<_, Error>(query::path(&map, &query, meter).await)
     })
 }
@@ -91,10 +103,14 @@ impl Reply for Result<Answer, Why> {
             Ok(Answer { path, partial: Some(why), .. }) => {
                 atom(why).map(|why| (atoms::partial(), why, cells, path.cost).encode(env))
             }
-            Err(why) => atom(why).map(|why| env.error_tuple(why)),
+            Err(why) => return failure(env, why),
         };
         reply.map_or_else(|| Error::SystemLimit.deliver(env), Ok)
     }
+}
+
+pub(super) fn failure(env: Env<'_>, why: Why) -> NifResult<Term<'_>> {
+    atom(why).map_or_else(|| Error::SystemLimit.deliver(env), |why| Ok(env.error_tuple(why)))
 }
 
 fn atom(why: Why) -> Option<Atom> {

@@ -6,6 +6,7 @@ use rustler::{Env, Resource};
 use lib_path_core::live::SharedGrid;
 use lib_path_core::query::Field;
 use lib_path_core::work::memory;
+use lib_path_core::world::World;
 
 pub struct GridHandle(pub SharedGrid);
 
@@ -22,6 +23,15 @@ pub struct FieldHandle(pub Field);
 
 #[rustler::resource_impl]
 impl Resource for FieldHandle {
+    fn destructor(self, _env: Env<'_>) {
+        memory::discard_elsewhere(self);
+    }
+}
+
+pub struct WorldHandle(pub World);
+
+#[rustler::resource_impl]
+impl Resource for WorldHandle {
     fn destructor(self, _env: Env<'_>) {
         memory::discard_elsewhere(self);
     }

@@ -1,12 +1,14 @@
 //! Maps by id. Finding one takes no lock, and loading one costs the same however many there are.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64, Ordering::Relaxed};
 
 use arc_swap::ArcSwapOption;
 use lib_path_core::compat::Ties;
+use lib_path_core::live::Current;
 use lib_path_core::work::{Meter, memory};
-use rustler::{Env, LocalPid, Monitor, NifResult, Resource, ResourceArc, Term};
+use lib_path_core::world::MapId;
+use rustler::{Env, LocalPid, Monitor, NifResult, OwnedEnv, Resource, ResourceArc, Term};
 
 use super::handles::GridHandle;
 use crate::job::{Call, Progress, Task, prepend_all};
@@ -22,18 +24,22 @@ static COUNT: AtomicIsize = AtomicIsize::new(0);
 struct Entry {
     id: KeptTerm,
     hash: u64,
+    /// No other entry has had this number.
+    loading: u64,
     grid: ResourceArc<GridHandle>,
     ties: Ties,
     owner: Option<LocalPid>,
-    /// Once false, it only waits to be taken out of its bucket.
+    /// False once its owner is dead. One that is replaced stays loaded for those that still read its old bucket.
     is_loaded: AtomicBool,
+    is_counted: AtomicBool,
 }
 
 #[rustler::resource_impl]
 impl Resource for Entry {
     /// The VM calls this for all of an owner's maps at one go, so their buckets are put right elsewhere.
     fn down(&self, _env: Env, _owner: LocalPid, _monitor: Monitor) {
-        self.retire();
+        self.is_loaded.store(false, Relaxed);
+        self.uncount();
         memory::discard_elsewhere(Tidying(self.hash));
     }
 
@@ -42,7 +48,7 @@ impl Resource for Entry {
     }
 }
 
-/// When dropped, takes what is retired out of this hash's bucket.
+/// When dropped, takes what is no longer loaded out of this hash's bucket.
 struct Tidying(u64);
 
 impl Drop for Tidying {
@@ -62,8 +68,8 @@ impl Entry {
         self.is_loaded.load(Relaxed)
     }
 
-    fn retire(&self) {
-        COUNT.fetch_sub(self.is_loaded.swap(false, Relaxed).into(), Relaxed);
+    fn uncount(&self) {
+        COUNT.fetch_sub(self.is_counted.swap(false, Relaxed).into(), Relaxed);
     }
 
     /// Does nothing if the id has since been loaded again.
@@ -85,6 +91,23 @@ pub fn with_grid<T>(id: Term, use_grid: impl FnOnce(&ResourceArc<GridHandle>, Ti
     bucket.as_deref()?.iter().find(|entry| entry.is_for(hash, id)).map(|entry| use_grid(&entry.grid, entry.ties))
 }
 
+/// The state of the map that is loaded under an id in the external format. A world keeps no terms, since one that
+/// held the world's own handle would keep it for good; so this decodes the id, but only once for each loading.
+pub fn current(id: &MapId) -> Option<Current> {
+    fn with_term<T>(id: &MapId, read: impl FnOnce(Term) -> T) -> Option<T> {
+        OwnedEnv::new().run(|env| env.binary_to_term(&id.bytes).map(|(term, _)| read(term)))
+    }
+    let hash = *id.hash.get_or_init(|| with_term(id, |term| term.hash_internal(0)).unwrap_or(0));
+    let (bucket, known) = (BUCKETS[hash as usize % BUCKET_COUNT].load(), id.loading.load(Relaxed));
+    let is_named = |entry: &Entry| entry.hash == hash && with_term(id, |term| entry.id.is(term)) == Some(true);
+    let entry =
+        bucket.as_deref()?.iter().find(|entry| entry.is_loaded() && (entry.loading == known || is_named(entry)))?;
+    if entry.loading != known {
+        id.loading.store(entry.loading, Relaxed);
+    }
+    Some(entry.grid.0.current())
+}
+
 /// Takes out the entry that `is_old`, if any, and puts in `new`, as one step.
 fn replace(hash: u64, is_old: impl Fn(&Entry) -> bool, new: Option<&ResourceArc<Entry>>) {
     let before = BUCKETS[hash as usize % BUCKET_COUNT].rcu(|bucket| {
@@ -93,7 +116,7 @@ fn replace(hash: u64, is_old: impl Fn(&Entry) -> bool, new: Option<&ResourceArc<
         (!entries.is_empty()).then(|| Arc::new(entries))
     });
     COUNT.fetch_add(new.is_some().into(), Relaxed);
-    before.iter().flat_map(|entries| entries.iter()).filter(|entry| is_old(entry)).for_each(|entry| entry.retire());
+    before.iter().flat_map(|entries| entries.iter()).filter(|entry| is_old(entry)).for_each(|entry| entry.uncount());
 }
 
 /// A module that is deleted and loaded again has new resource types, and would refuse the handles
@@ -114,13 +137,16 @@ pub fn clear() {
 }
 
 pub fn load(id: Term, grid: ResourceArc<GridHandle>, ties: Ties, owner: Option<LocalPid>) {
+    static LOADINGS: AtomicU64 = AtomicU64::new(1);
     let new = ResourceArc::new(Entry {
         id: KeptTerm::new(id),
         hash: id.hash_internal(0),
+        loading: LOADINGS.fetch_add(1, Relaxed),
         grid,
         ties,
         owner,
         is_loaded: true.into(),
+        is_counted: true.into(),
     });
     replace(new.hash, |entry| entry.is_for(new.hash, id), Some(&new));
     // Only now, or the owner could die before there was anything to remove.

@@ -1,0 +1,197 @@
+%% @doc Routes over many maps: portals, stairs, ledges and teleporters.
+%%
+%% A world is a shared, mutable handle that holds links between maps, which it knows by the ids that they are loaded
+%% under. It follows their edits, reloads and unloads, and is freed with its last reference.
+-module(lib_path_world).
+
+-export([new/0, link/4, link/5, unlink/2, links/1, route/3, route/4, info/1]).
+
+-export_type([world/0, place/0, entrance/0, link_options/0, options/0, leg/0, result/0, info/0]).
+
+-include("lib_path.hrl").
+
+-type world() :: reference().
+-type cell() :: lib_path:cell().
+-type map_id() :: lib_path:map_id().
+
+-type place() :: {map_id(), cell()}.
+
+-type entrance() :: {map_id(), cell() | {rect, cell(), cell()}}.
+%% Where a link is taken from. A large walker's position, which is its first cell, must be in it.
+
+-type link_options() :: #{cost => number(), kind => atom(), both_ways => boolean()}.
+
+-type options() :: #{
+                     size => pos_integer(),
+                     terrain => lib_path:terrain_table(),
+                     links => #{Kind :: atom() => number() | closed},
+                     max_cost => number(),
+                     timeout => timeout(),
+                     format => cells | turns | smooth
+                    }.
+
+-type leg() :: {walk, map_id(), [cell(), ...]} | {link, Name :: term(), To :: place()}.
+%% A route begins and ends with a walk, and has one between each two links. A walk includes its first cell, which may
+%% be all of it.
+
+-type result() :: {ok, [leg(), ...], Cost :: float()} | {error, lib_path_search:why() | {not_loaded, map_id()}}.
+
+-type info() :: #{
+                  links := non_neg_integer(),
+                  bytes := non_neg_integer(),
+                  cached_bytes := non_neg_integer(),
+                  routes := non_neg_integer(),
+                  work := non_neg_integer()
+                 }.
+
+%% native/nif/src/api/world.rs reads this.
+-record(link, {
+          name :: binary(),
+          maps :: {binary(), binary()},
+          from :: {cell(), cell()},
+          to :: cell(),
+          cost :: float(),
+          kind :: binary() | nil,
+          both_ways :: boolean(),
+          given :: binary()
+         }).
+
+
+%% @doc A world with no links.
+%% ```
+%% 1> lib_path_world:links(lib_path_world:new()).
+%% []
+%% '''
+-spec new() -> world().
+new() -> lib_path_nif:world_new().
+
+
+%% @doc Adds a link that goes one way and costs 1, in place of any of that name. Its maps need not be loaded yet.
+%% It can't be taken while one isn't, or while an end is blocked. A name or a map's id is any term of up to 64 KiB.
+%% ```
+%% 1> World = lib_path_world:new().
+%% 2> lib_path_world:link(World, well, {town, {2, 0}}, {cave, {0, 0}}).
+%% ok
+%% '''
+-spec link(world(), Name :: term(), entrance(), place()) -> ok | {error, too_many_links}.
+link(World, Name, From, To) -> link(World, Name, From, To, #{}).
+
+
+%% @doc Like {@link link/4}, with options.
+%% <dl>
+%% <dt>`cost'</dt><dd>All that taking it costs, 0 or more.</dd>
+%% <dt>`kind'</dt><dd>An atom, by which a route can close it or give it another cost.</dd>
+%% <dt>`both_ways'</dt><dd>It leads back too. It must then be from a cell.</dd>
+%% </dl>
+%% ```
+%% 1> World = lib_path_world:new().
+%% 2> lib_path_world:link(World, stairs, {hall, {4, 4}}, {attic, {4, 4}}, #{cost => 3, both_ways => true}).
+%% ok
+%% '''
+-spec link(world(), Name :: term(), entrance(), place(), link_options()) -> ok | {error, too_many_links}.
+link(World, Name, From, To, Options) ->
+    ?NAMING([World, Name, From, To, Options],
+            begin
+                Link = packed(Name, From, To, Options),
+                lib_path_memory:allocating(fun() -> lib_path_nif:world_link(World, Link) end)
+            end).
+
+
+-spec packed(term(), entrance(), place(), link_options()) -> #link{}.
+packed(Name, From, To, Options) ->
+    {{FromMap, Corners}, {ToMap, Cell}} = {lib_path_pack:entrance(From), lib_path_pack:place(To)},
+    {_, Area} = From,
+    Check = fun(cost, Cost) -> lib_path_pack:amount(Cost);
+               (kind, Kind) -> atom_to_binary(Kind, utf8);
+               (both_ways, Flag) when Flag =:= false; Flag =:= true, tuple_size(Area) =:= 2 -> Flag
+            end,
+    Checked = lib_path_options:checked(Check, Options),
+    #link{
+      name = lib_path_pack:key(Name),
+      maps = {FromMap, ToMap},
+      from = Corners,
+      to = Cell,
+      cost = maps:get(cost, Checked, 1.0),
+      kind = maps:get(kind, Checked, nil),
+      both_ways = maps:get(both_ways, Checked, false),
+      given = lib_path_pack:key({Area, Cell, Options})
+     }.
+
+
+%% @doc Takes out the link of that name, if there is one.
+%% ```
+%% 1> World = lib_path_world:new().
+%% 2> lib_path_world:link(World, well, {town, {2, 0}}, {cave, {0, 0}}).
+%% 3> lib_path_world:unlink(World, well).
+%% 4> lib_path_world:links(World).
+%% []
+%% '''
+-spec unlink(world(), Name :: term()) -> ok.
+unlink(World, Name) -> ?NAMING([World, Name], lib_path_nif:world_unlink(World, lib_path_pack:key(Name))).
+
+
+%% @doc The links as they were given, in no particular order.
+%% ```
+%% 1> World = lib_path_world:new().
+%% 2> lib_path_world:link(World, well, {town, {2, 0}}, {cave, {0, 0}}, #{cost => 5}).
+%% 3> lib_path_world:links(World).
+%% [{well,{town,{2,0}},{cave,{0,0}},#{cost => 5}}]
+%% '''
+-spec links(world()) -> [{Name :: term(), entrance(), place(), link_options()}].
+links(World) ->
+    [ {binary_to_term(Name), {binary_to_term(FromMap), Area}, {binary_to_term(ToMap), Cell}, Options}
+      || {Name, FromMap, ToMap, Given} <- ?NAMING([World], lib_path_job:finish(lib_path_nif:world_links(World))),
+         {Area, Cell, Options} <- [binary_to_term(Given)] ].
+
+
+%% @doc A cheapest route to a goal on any map. It may leave a map to come back to it.
+%% ```
+%% 1> lib_path:load_map(town, {rows, ["..."]}), lib_path:load_map(cave, {rows, [".."]}).
+%% 2> World = lib_path_world:new().
+%% 3> lib_path_world:link(World, well, {town, {1, 0}}, {cave, {0, 0}}).
+%% 4> lib_path_world:route(World, {town, {0, 0}}, {cave, {1, 0}}).
+%% {ok,[{walk,town,[{0,0},{1,0}]},{link,well,{cave,{0,0}}},{walk,cave,[{0,0},{1,0}]}],3.0}
+%% '''
+-spec route(world(), place(), {map_id(), lib_path_search:goal()}) -> result().
+route(World, From, Goal) -> route(World, From, Goal, #{}).
+
+
+%% @doc Like {@link route/3}, with options. `links' closes kinds of link, or gives them a cost in place of their own.
+%% The others are as for {@link lib_path_search:path/4}.
+%% ```
+%% 1> lib_path:load_map(town, {rows, ["........"]}).
+%% 2> World = lib_path_world:new().
+%% 3> lib_path_world:link(World, pad, {town, {0, 0}}, {town, {7, 0}}, #{kind => paid}).
+%% 4> lib_path_world:route(World, {town, {0, 0}}, {town, {7, 0}}, #{links => #{paid => closed}, format => turns}).
+%% {ok,[{walk,town,[{0,0},{7,0}]}],7.0}
+%% '''
+-spec route(world(), place(), {map_id(), lib_path_search:goal()}, options()) -> result().
+route(World, From, Goal, Options) -> ?NAMING([World, From, Goal, Options], find(World, From, Goal, Options)).
+
+
+-spec find(world(), place(), {map_id(), lib_path_search:goal()}, options()) -> result().
+find(World, {FromMap, From}, {ToMap, Goal}, Options) when is_map(Options) ->
+    Others = maps:without([size, terrain, max_cost, timeout, format], Options),
+    Checked = lib_path_options:checked(fun(links, Tolls) -> lib_path_pack:tolls(Tolls) end, Others),
+    Query = lib_path_query:new(From, Goal, maps:remove(links, Options)),
+    Maps = {lib_path_pack:key(FromMap), lib_path_pack:key(ToMap)},
+    case lib_path_job:finish(lib_path_nif:world_route(World, Maps, Query, maps:get(links, Checked, <<>>))) of
+        {ok, Backward, Cost} -> {ok, lists:foldl(fun(Leg, Later) -> [leg(Leg) | Later] end, [], Backward), Cost};
+        {error, {not_loaded, End}} -> {error, {not_loaded, element(End, {FromMap, ToMap})}};
+        Error -> Error
+    end;
+find(_, _, _, _) ->
+    error(badarg).
+
+
+-spec leg(leg()) -> leg().
+leg({walk, MapId, Cells}) -> {walk, binary_to_term(MapId), Cells};
+leg({link, Name, {MapId, Cell}}) -> {link, binary_to_term(Name), {binary_to_term(MapId), Cell}}.
+
+
+%% @doc What a world holds and has done. `bytes' includes `cached_bytes', and `work' is in the units of a `budget'.
+%% ```
+%% 1> #{links := 0, bytes := _, cached_bytes := _, routes := 0, work := 0} = lib_path_world:info(lib_path_world:new()).
+%% '''
+-spec info(world()) -> info().
+info(World) -> ?NAMING([World], lib_path_nif:world_info(World)).

@@ -1,0 +1,104 @@
+//! A route's way over a map with many links: one wave, which each entry joins as the route arrives at it.
+//! So the work follows the map's cells, and not the pairs of its links.
+
+use super::survey::Survey;
+use crate::engine::{Forward, Node, Target, Visitor, Wave};
+use crate::space::{Pos, Route};
+use crate::view::View;
+use crate::work::{Lease, Meter, Stop, Table, Trie, spread};
+
+/// Cells to a turn, unless it finds something. A wave may run ahead of the route: an entry that comes later
+/// puts right what it makes cheaper.
+const TURN: usize = 256;
+
+pub(super) struct Flood {
+    wave: Lease<Wave>,
+    /// The route's node at each source.
+    sources: Trie<u32>,
+    /// The least cost that has been reported for each exit, and then for the goal.
+    reported: Table<f64>,
+    /// No cell that is yet to be visited costs less.
+    pub front: f64,
+}
+
+/// An exit, or with the number after theirs the goal, that the wave has come to.
+#[derive(Clone, Copy)]
+pub(super) struct Find {
+    pub exit: usize,
+    pub pos: Pos,
+    pub cost: f64,
+}
+
+struct Watcher<'a> {
+    survey: &'a Survey,
+    goal: Option<&'a Target<'a>>,
+    reported: &'a mut [f64],
+    finds: Table<Find>,
+    cells: usize,
+}
+
+impl Visitor for Watcher<'_> {
+    #[inline]
+    fn visit(&mut self, _node: Node, pos: Pos, cost: f64, meter: &mut Meter) -> bool {
+        let (exits, mut looks) = (&self.survey.exits, 0);
+        for exit in self.survey.squares.iter().flat_map(|squares| squares.near(pos)) {
+            if exits[exit].area.contains(pos) && cost < self.reported[exit] {
+                self.reported[exit] = cost;
+                self.finds.push(Find { exit, pos, cost });
+            }
+            looks += 1;
+        }
+        if self.goal.is_some_and(|goal| cost < self.reported[exits.len()] && goal.contains(pos, meter)) {
+            self.reported[exits.len()] = cost;
+            self.finds.push(Find { exit: exits.len(), pos, cost });
+        }
+        meter.charge(looks / 4);
+        self.cells += 1;
+        self.cells >= TURN || !self.finds.is_empty()
+    }
+}
+
+fn key(pos: Pos) -> u64 {
+    spread((pos.z as u64) << 32 | pos.x as u64)
+}
+
+impl Flood {
+    pub async fn new(survey: &Survey, meter: &mut Meter) -> Result<Self, Stop> {
+        let reported = Table::filled(survey.exits.len() + 1, f64::INFINITY, meter).await?;
+        meter.claim(32 << 10);
+        Ok(Self { wave: Lease::new(), sources: Trie::default(), reported, front: f64::INFINITY })
+    }
+
+    /// Sources come in the order of their costs. Says whether the front has moved back.
+    pub fn join(&mut self, view: &mut View, node: u32, pos: Pos, cost: f64, meter: &mut Meter) -> bool {
+        if !self.wave.add_later_source(view, pos, cost, meter) {
+            return false;
+        }
+        self.sources.replace(key(pos), |_| true, Some(node));
+        meter.charge(4);
+        meter.claim(Trie::<u32>::ITEM_BYTES);
+        let was_beyond = cost < self.front;
+        self.front = self.front.min(cost);
+        was_beyond
+    }
+
+    /// Spreads for a turn.
+    pub async fn spread(
+        &mut self,
+        view: &mut View<'_>,
+        survey: &Survey,
+        goal: Option<&Target<'_>>,
+        meter: &mut Meter,
+    ) -> Result<Table<Find>, Stop> {
+        let mut watcher = Watcher { survey, goal, reported: &mut self.reported, finds: Table::default(), cells: 0 };
+        let last = self.wave.spread(view, &Forward(view.grid().movement()), &mut watcher, meter).await?;
+        self.front = last.map_or(f64::INFINITY, |last| self.wave.pages.cost(last));
+        Ok(watcher.finds)
+    }
+
+    /// The way to a cell that it has found, after the node that this begins at.
+    pub async fn way_to(&self, pos: Pos, meter: &mut Meter) -> (u32, Route) {
+        let route = self.wave.route_to(self.wave.pages.find(pos).expect("the wave has been there"), meter).await;
+        (*self.sources.get(key(route.turns()[0]), |_| true).expect("a wave's ways begin at its sources"), route)
+    }
+}

@@ -1,0 +1,150 @@
+%% Routes in a world of 300 maps and 2,000 links, and on one map that is thick with them.
+-module(topic_worlds).
+
+-export([run/0]).
+
+-define(COLUMNS, 20).
+-define(ROWS,    15).
+-define(LINKS,   2000).
+-define(TRIPS,   100).
+-define(TURNS,   #{format => turns}).
+
+
+run() ->
+    test_map:seed(1),
+    Kinds = lists:map(fun kind/1, bench_maps:game_set()),
+    Maps = maps:from_list([ {{Column, Row}, load({Column, Row}, test_map:pick(Kinds))}
+                            || Column <- lists:seq(1, ?COLUMNS), Row <- lists:seq(1, ?ROWS) ]),
+    Links = links(Maps),
+    World = world(Links),
+    Trips = [ trip(World, Maps) || _ <- lists:seq(1, ?TRIPS) ],
+    bench:heading("Routes over 300 maps with 2,000 links"),
+    Rows = warm(World, Trips) ++ [door(World, Trips), first(Links, Trips)] ++ no_route(Links, Maps) ++ [linking(Links)],
+    bench:table(["Work", "Time", "Target", ""], [ Row ++ [verdict(Row)] || Row <- Rows ]),
+    #{bytes := Bytes, cached_bytes := Cached} = lib_path_world:info(World),
+    bench:note("The maps lie in a ~b×~b lattice. Links join random cells of neighbours, and a tenth are ledges within "
+               "a map. Each of ~b seeded routes has 9 to 11 walks. The world holds ~b KiB, of which ~b are cached.",
+               [?COLUMNS, ?ROWS, ?TRIPS, Bytes div 1024, Cached div 1024]),
+    bench:heading("One-way links within one map"),
+    bench:table(["Links", "The first route, ms", "Warm, ms"],
+                [ ledges(hd(Kinds), Count) || Count <- [90, 1000, 100000] ]).
+
+
+verdict([_, _, ""]) -> "";
+verdict([_, Figure, Target]) when Figure =< Target -> met;
+verdict(_) -> missed.
+
+
+%% A grid, and some cells of its largest region.
+kind(Map) ->
+    Grid = test_map:grid(Map),
+    Floor = [ test_map:random_floor(Map) || _ <- lists:seq(1, 2000) ],
+    Joined = fun(Cell) -> [ Other || Other <- Floor, lib_path_search:connected(Grid, Cell, Other) ] end,
+    {_, Cells} = lists:max([ {length(Cells), Cells} || Cell <- lists:sublist(Floor, 20), Cells <- [Joined(Cell)] ]),
+    {lib_path_grid:snapshot(Grid), Cells}.
+
+
+%% Each has memory of its own, as different maps would.
+load(MapId, {Snapshot, Cells}) ->
+    ok = lib_path:load_map(MapId, {snapshot, Snapshot}, #{owner => self()}),
+    Cells.
+
+
+place(MapId, Maps) -> {MapId, test_map:pick(map_get(MapId, Maps))}.
+
+
+%% One link each way between all neighbours, and then more at random.
+links(Maps) ->
+    Pairs = [ {Here, There}
+              || {Column, Row} = Here <- lists:sort(maps:keys(Maps)),
+                 There <- [{Column + 1, Row}, {Column - 1, Row}, {Column, Row + 1}, {Column, Row - 1}],
+                 is_map_key(There, Maps) ],
+    Ledges = [ {Here, Here} || _ <- lists:seq(1, ?LINKS div 10), {Here, _} <- [test_map:pick(Pairs)] ],
+    More = [ test_map:pick(Pairs) || _ <- lists:seq(1, ?LINKS - length(Pairs) - length(Ledges)) ],
+    [ {place(Here, Maps), place(There, Maps)} || {Here, There} <- Pairs ++ Ledges ++ More ].
+
+
+world(Links) ->
+    World = lib_path_world:new(),
+    [ ok = lib_path_world:link(World, Link, From, To) || {From, To} = Link <- Links ],
+    World.
+
+
+route(World, {From, To}) -> lib_path_world:route(World, From, To, ?TURNS).
+
+
+trip(World, Maps) ->
+    Trip = list_to_tuple([ place(test_map:pick(maps:keys(Maps)), Maps) || _ <- [from, to] ]),
+    case abs(length(walks(World, Trip)) - 10) =< 1 of
+        true -> Trip;
+        false -> trip(World, Maps)
+    end.
+
+
+walks(World, Trip) ->
+    {ok, Legs, _} = route(World, Trip),
+    [ {element(2, lib_path:grid(MapId)), Cells} || {walk, MapId, Cells} <- Legs ].
+
+
+warm(World, Trips) ->
+    Search = fun({Grid, Cells}) -> {ok, _, _} = lib_path_search:path(Grid, hd(Cells), lists:last(Cells), ?TURNS) end,
+    Legs = bench:time(fun(Walks) -> lists:foreach(Search, Walks) end, [ walks(World, Trip) || Trip <- Trips ]),
+    Routes = bench:time(fun(Trip) -> route(World, Trip) end, Trips),
+    [["A route, warm, µs", Routes, ""],
+     ["The searches for its legs, µs", Legs, ""],
+     ["The difference, µs", Routes - Legs, 200]].
+
+
+%% A door shuts on a turn in the middle of the route, and then opens.
+door(World, Trips) ->
+    Times = [ begin ok = Move(), once(fun() -> {ok, _, _} = route(World, Trip) end) end
+              || Trip <- Trips,
+                 {Grid, Cells} <- [middle(walks(World, Trip))],
+                 Move <- [fun() -> lib_path_grid:block(Grid, door, middle(Cells)) end,
+                          fun() -> lib_path_grid:unblock(Grid, door) end] ],
+    ["Just after a door on the way has moved, ms", mean(Times), 5].
+
+
+middle(List) -> lists:nth(length(List) div 2 + 1, List).
+
+
+first(Links, Trips) ->
+    Times = [ once(fun() -> {ok, _, _} = route(World, Trip) end) || Trip <- Trips, World <- [world(Links)] ],
+    ["The first route of all, ms", mean(Times), 100].
+
+
+no_route(Links, Maps) ->
+    [ [Work, no_route(IsInside, Links, Maps), 100]
+      || {Work, IsInside} <- [{"No route, to one map that is cut off, µs", fun(MapId) -> MapId =:= {10, 8} end},
+                              {"No route, between two halves, µs", fun({Column, _}) -> Column > ?COLUMNS div 2 end}] ].
+
+
+no_route(IsInside, Links, Maps) ->
+    World = world([ Link || {{Here, _}, {There, _}} = Link <- Links, IsInside(Here) =:= IsInside(There) ]),
+    {Inside, Outside} = lists:partition(IsInside, maps:keys(Maps)),
+    Trips = [ {place(test_map:pick(Outside), Maps), place(test_map:pick(Inside), Maps)} || _ <- lists:seq(1, ?TRIPS) ],
+    bench:time(fun(Trip) -> {error, unreachable} = route(World, Trip) end, Trips).
+
+
+linking(Links) ->
+    World = world(Links),
+    ["`link/4`, µs", bench:time(fun({From, To} = Link) -> lib_path_world:link(World, Link, From, To) end, Links), ""].
+
+
+%% Each leads a short way.
+ledges({Snapshot, Cells}, Count) ->
+    Maps = #{ledges => load(ledges, {Snapshot, Cells})},
+    World = world([ {From, {ledges, random_world:cell_near(Cell, 12)}}
+                    || _ <- lists:seq(1, Count),
+                       {_, Near} <- [place(ledges, Maps)],
+                       {_, Cell} = From <- [{ledges, random_world:cell_near(Near, 5)}] ]),
+    Trips = [ {place(ledges, Maps), place(ledges, Maps)} || _ <- lists:seq(1, 20) ],
+    Route = fun(Trip) -> {ok, _, _} = route(World, Trip) end,
+    First = once(fun() -> Route(hd(Trips)) end),
+    [Count, First, bench:time(Route, Trips) / 1000].
+
+
+once(Fun) -> test_support:in_process(fun() -> element(1, timer:tc(Fun)) / 1000 end).
+
+
+mean(Numbers) -> lists:sum(Numbers) / length(Numbers).
