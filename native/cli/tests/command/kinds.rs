@@ -127,5 +127,9 @@ fn a_gate_on_the_collision_layer_does_not_cost_it_its_walls_in_silence() {
         folder.warns("a.tmx --property t", &["2 obstacles", "--else-wall"]);
         assert_eq!(folder.cells("a.tmx --property t --else-wall"), "###./..../....");
         folder.is_quiet("a.tmx --property t --else-wall");
+        for name in ["Walls", "obstacles"] {
+            let folder = Folder::with("a.tmx", tmx(&body.replace("collision", name)));
+            folder.warns(&format!("a.tmx --property t --layer {name}"), &["2 obstacles", "--else-wall"]);
+        }
     }
 }

@@ -82,7 +82,7 @@ fn collisions_is_the_layer_where_none_is_collision() {
     let folder = Folder::with("a.tmx", tmx(&plural)).and("b.tmx", tmx(&(plural + &singular)));
     assert_eq!([folder.cells("a.tmx"), folder.cells("b.tmx")], ["#.../..../....", ".#../..../...."]);
     folder.is_quiet("a.tmx");
-    folder.warns("b.tmx", &["took no walls from \"Collisions\"", "--layer Collisions"]);
+    folder.warns("b.tmx", &["took no walls from \"Collisions\"", "add --layer collision --layer Collisions"]);
     folder.is_quiet("b.tmx --layer collision");
 }
 
@@ -378,4 +378,41 @@ fn a_legend_that_has_no_effect_is_reported() {
     folder.warns("a.tmx --legend 1=water:pit", &["--legend has no effect", "--property"]);
     folder.cells("a.tmx");
     folder.warns("converted.lpg --legend 1=water:pit", &["--legend has no effect", "snapshot"]);
+}
+
+#[test]
+fn picking_other_layers_does_not_drop_the_collision_layer_in_silence() {
+    let cost = r#"<tile id="0"><properties><property name="cost" value="3"/></properties></tile>"#;
+    let body = tileset("", cost) + &tiles(r#"name="ground""#, &[0, 1]) + &walls(CORNER);
+    let folder = Folder::with("a.tmx", tmx(&body));
+    for (options, first_row) in [("--layer ground", "##.."), ("--layer ground --property cost", "#3..")] {
+        folder.warns(&format!("a.tmx {options}"), &["took no walls from \"collision\"", "add --layer collision\n"]);
+        assert_eq!(folder.cells(&format!("a.tmx {options} --layer collision")), format!("{first_row}/..../...."));
+        folder.is_quiet(&format!("a.tmx {options} --layer collision"));
+    }
+}
+
+#[test]
+fn a_flag_is_reported_however_it_is_worded_and_the_advice_takes_it_in() {
+    let tile = |id, name: &str, value: &str| {
+        format!(r#"<tile id="{id}"><properties><property name="{name}" value="{value}"/></properties></tile>"#)
+    };
+    for (name, solid, open) in
+        [("Collidable", "true", "false"), ("solid", "1", "0"), ("walkable", "false", "true"), ("passable", "0", "1")]
+    {
+        // The first flag by name is on no open ground, and must not hide the other.
+        let set = tileset("", &[tile(0, "Blocked", "true"), tile(1, name, solid), tile(2, name, open)].concat());
+        let folder = Folder::with("a.tmx", tmx(&(set + &tiles(r#"name="ground""#, &[1, 2, 3]) + &walls(CORNER))));
+        let warning = folder.warnings("a.tmx");
+        let (count, advice) = warning.split_once(": add ").unwrap();
+        assert!(count.contains("left out 1 obstacle"), "{warning}");
+        assert_eq!(folder.cells(&format!("a.tmx {advice}")), "##../..../....");
+        folder.is_quiet(&format!("a.tmx {advice}"));
+    }
+    let map = |other| {
+        tmx(&(tileset("", &(tile(0, "t", "1") + &tile(1, "t", other))) + &tiles("", &[0, 1, 2]) + &walls(CORNER)))
+    };
+    let folder = Folder::with("flags.tmx", map("0")).and("costs.tmx", map("3"));
+    folder.warns("flags.tmx --property t --legend 0=floor", &["add --legend 1=wall"]);
+    folder.is_quiet("costs.tmx --property t");
 }

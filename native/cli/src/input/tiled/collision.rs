@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use lib_path_core::grid::{Code, Terrain, WALL};
 
 use super::canvas::Canvas;
-use super::clues;
+use super::clues::{self, Flag};
 use super::extent::Extent;
 use super::figures::{Figures, outgrows_its_cell};
 use super::layers;
@@ -40,20 +40,20 @@ pub fn grid(project: &Project, path: &Path, args: &MapArgs) -> Result<Loaded> {
         let is_found =
             !args.layer.is_empty() && painter.paint(&chosen, Some(name))? || painter.paint(&everywhere, Some(name))?;
         if !is_found {
-            painter.note_clues(&chosen);
+            painter.note_clues(&chosen, &chosen);
             let missing = format!("no tile or object on the map has the property {name:?}");
             return Err(anyhow!([vec![missing], painter.omissions.warnings(path, name)].concat().join("; ")));
         }
     }
-    let (marked, plain): (Vec<_>, Vec<_>) = chosen.into_iter().partition(|&index| painter.is_used[index]);
+    let (marked, plain): (Vec<usize>, Vec<usize>) = chosen.iter().partition(|&&index| painter.is_used[index]);
     for layer in marked.into_iter().map(|index| &project.map.layers[index]) {
-        if args.else_wall || layers::suggests_walls(&layer.place.path) {
+        if args.else_wall || layers::is_for_obstacles(layer) {
             painter.visit_unmarked(layer, name).with_context(|| layer.label())?;
         }
     }
     painter.paint(&plain, None)?;
     painter.visit_tile_shapes(&plain)?;
-    painter.note_clues(&plain);
+    painter.note_clues(&chosen, &plain);
     let (grid, hidden) = painter.canvas.finish()?;
     let mut loaded = Loaded { grid, warnings: Omissions { hidden, ..painter.omissions }.warnings(path, name) };
     if args.property.is_none() {
@@ -150,7 +150,7 @@ impl Painter<'_> {
         &mut self,
         layer: &Layer,
         meaning: impl Fn(&mut Self, u32) -> Result<Option<T>>,
-        act: impl Fn(&mut Self, &T, i32, i32) -> Result<()>,
+        mut act: impl FnMut(&mut Self, &T, i32, i32) -> Result<()>,
     ) -> Result<bool> {
         let (first, shift) = (self.extent.first, layer.place.shift);
         let from_first = |tiled: i64, first: i64| (tiled - first).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
@@ -292,8 +292,9 @@ impl Painter<'_> {
             (None, "true") => Terrain::Wall.into(),
             (None, "false") => Terrain::FLOOR.into(),
             (None, _) => {
-                if let Some(Property::Index(index)) = property {
-                    omissions.indexes.insert(index.clone());
+                match property {
+                    Some(Property::Index(index)) => _ = omissions.indexes.insert(index.clone()),
+                    _ => *omissions.is_always_one.get_or_insert(true) &= value == "1",
                 }
                 values::material(value).map_err(|error| {
                     let entry = for_shell(&format!("{value}=wall"));
@@ -304,36 +305,43 @@ impl Painter<'_> {
         self.canvas.code(material).map(Some)
     }
 
-    fn note_clues(&mut self, wall_layers: &[usize]) {
-        clues::note_layers(self.project, self.args, wall_layers, &self.is_used, &mut self.omissions);
+    fn note_clues(&mut self, chosen: &[usize], wall_layers: &[usize]) {
+        clues::note_layers(self.project, self.args, chosen, wall_layers, &self.is_used, &mut self.omissions);
         if let Some(name) = &self.args.property {
-            clues::note_misplaced(self.project, name, &mut self.omissions);
+            return clues::note_misplaced(self.project, name, &mut self.omissions);
         }
-        let others =
-            self.project.map.layers.iter().enumerate().filter(|(index, _)| wall_layers.binary_search(index).is_err());
-        if let Some(flag) = clues::wall_flag(self.project).filter(|_| self.args.property.is_none()) {
-            // The map does not need these layers, so one that can't be read is no error.
-            others.for_each(|(_, layer)| _ = self.count_flagged(layer, &flag));
-            self.omissions.flag = flag;
+        let flags = clues::wall_flags(self.project);
+        for (index, layer) in self.project.map.layers.iter().enumerate() {
+            if !flags.is_empty() && wall_layers.binary_search(&index).is_err() {
+                // The map does not need this layer, so it is no error if it can't be read.
+                _ = self.count_flagged(layer, &flags);
+            }
         }
     }
 
     /// Counts what has a property that says it is solid, and touches no blocked cell.
-    fn count_flagged(&mut self, layer: &Layer, flag: &str) -> Result<()> {
+    fn count_flagged(&mut self, layer: &Layer, flags: &[Flag]) -> Result<()> {
         let (project, window) = (self.project, self.extent.window());
-        let is_true = |property: Option<&Property>| property.and_then(Property::text) == Some("true");
-        let flagged = |_: &mut Self, id| Ok(is_true(project.tile(id)?.property(flag)).then_some(()));
-        self.for_each_tile(layer, flagged, |painter, (), x, z| {
-            painter.omissions.flagged += usize::from(painter.canvas.is_open(window.span(z, x..x.saturating_add(1))));
+        let has = |property: Option<&Property>, value: &str| property.and_then(Property::text) == Some(value);
+        let mut counts = vec![0; flags.len()];
+        let flag_of = |_: &mut Self, id| {
+            let tile = project.tile(id)?;
+            Ok(flags.iter().position(|(name, value)| has(tile.property(name), value)))
+        };
+        self.for_each_tile(layer, flag_of, |painter, &flag, x, z| {
+            counts[flag] += usize::from(painter.canvas.is_open(window.span(z, x..x.saturating_add(1))));
             Ok(())
         })?;
         for instance in layer.objects().iter().filter_map(|object| project.instance(object).ok()) {
-            if is_true(instance.property(flag)) {
+            if let Some(flag) = flags.iter().position(|(name, value)| has(instance.property(name), value)) {
                 let shapes = self.trace_object(&instance, layer)?;
                 let spans = || shapes.iter().flat_map(|traced| &traced.footprint.touched);
                 self.figures.budget.spend(steps(spans()))?;
-                self.omissions.flagged += usize::from(self.canvas.is_open(spans().copied()));
+                counts[flag] += usize::from(self.canvas.is_open(spans().copied()));
             }
+        }
+        for (flag, count) in flags.iter().zip(counts) {
+            *self.omissions.flagged.entry(flag.clone()).or_default() += count;
         }
         Ok(())
     }

@@ -22,10 +22,8 @@ pub fn choose(map: &Map, args: &MapArgs) -> Result<Vec<usize>> {
         chosen.extend(found);
     }
     if args.layer.is_empty() {
-        for name in DEFAULT_NAMES {
-            if chosen.is_empty() {
-                chosen = find(map, name)?;
-            }
+        if let Some(name) = default_name(map) {
+            chosen = find(map, name)?;
         }
         if chosen.is_empty() && args.property.is_none() && !args.tile_shapes {
             let advice = "pick one with --layer, or take walls from --property or --tile-shapes";
@@ -38,6 +36,10 @@ pub fn choose(map: &Map, args: &MapArgs) -> Result<Vec<usize>> {
     chosen.sort_unstable();
     chosen.dedup();
     Ok(chosen)
+}
+
+pub fn default_name(map: &Map) -> Option<&'static str> {
+    DEFAULT_NAMES.into_iter().find(|name| !find(map, name).is_ok_and(|layers| layers.is_empty()))
 }
 
 /// A name is a layer's or a group's, alone or with all its groups before it. The closest match wins.
@@ -64,17 +66,28 @@ pub fn find(map: &Map, name: &str) -> Result<Vec<usize>> {
 
 /// As "Collision 2" and "colliders" do.
 pub fn suggests_walls(name: &str) -> bool {
-    let name = name[..name.floor_char_boundary(MAX_PATH_BYTES)].to_lowercase();
-    name.contains("collision") || name.contains("collide")
+    mentions(name, &["collision", "collid"])
 }
 
-/// Whether its name, its class or a group's name suggests walls, or is one that `--layer` gives.
-pub fn sounds_solid(layer: &Layer, args: &MapArgs) -> bool {
-    if args.layer.is_empty() {
-        return suggests_walls(&layer.place.path) || suggests_walls(&layer.class);
-    }
+/// By its name, its class or a group's name.
+pub fn is_for_collisions(layer: &Layer) -> bool {
+    suggests_walls(&layer.place.path) || suggests_walls(&layer.class)
+}
+
+/// For a layer that was picked. On any other, these words may mean mere scenery.
+pub fn is_for_obstacles(layer: &Layer) -> bool {
+    is_for_collisions(layer) || mentions(&layer.place.path, &["wall", "obstacle", "block", "solid", "barrier"])
+}
+
+fn mentions(name: &str, words: &[&str]) -> bool {
+    let name = name[..name.floor_char_boundary(MAX_PATH_BYTES)].to_lowercase();
+    words.iter().any(|word| name.contains(word))
+}
+
+/// Whether `--layer` gives its name or a group's.
+pub fn is_named(layer: &Layer, args: &MapArgs) -> bool {
     let is_given = |name: &str| args.layer.iter().any(|given| given.to_lowercase() == name.to_lowercase());
-    !has_cells(layer) && layer.place.lineage().any(|(path, last)| is_given(path) || is_given(last))
+    layer.place.lineage().any(|(path, last)| is_given(path) || is_given(last))
 }
 
 fn has_cells(layer: &Layer) -> bool {

@@ -1,8 +1,9 @@
 //! What a designer may have meant as an obstacle and did not become one, and how to take it in.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::clues::Flag;
 use super::model::member_name;
 use crate::terminal::{counted, for_shell, some_of};
 
@@ -21,13 +22,16 @@ pub struct Omissions {
     pub classes: BTreeSet<String>,
     /// The property's values that are an enum's numbers.
     pub indexes: BTreeSet<String>,
+    /// Of its other values that the legend lacks, if there are any: a flag that is saved as 1 reads as plain floor.
+    pub is_always_one: Option<bool>,
     pub has_compound_value: bool,
     /// Names of properties that differ from the property's only in letter case or spaces.
     pub spellings: BTreeSet<String>,
     pub is_on_a_tileset: bool,
-    /// With no property given, one that says what is solid, and how much that has it is on open ground.
-    pub flag: String,
-    pub flagged: usize,
+    /// With no property given, those that say what is solid, and how much that has each is on open ground.
+    pub flagged: BTreeMap<Flag, usize>,
+    /// The collision layer that was found by its name, which any `--layer` would replace.
+    pub default_layer: Option<&'static str>,
     /// Paths of layers, for each of five reasons.
     pub with_solid_objects: BTreeSet<String>,
     pub named_like_walls: BTreeSet<String>,
@@ -68,13 +72,17 @@ impl Omissions {
         count(self.unmarked, "obstacle", &|obstacles| {
             format!("left out {obstacles} on a collision layer, for lack of {property:?}: add --else-wall")
         });
-        count(self.flagged, "obstacle", &|obstacles| {
-            let flag = &self.flag;
-            format!(
-                "left out {obstacles} on open ground with the property {flag:?}: add --property {}",
-                for_shell(flag)
-            )
-        });
+        for ((flag, value), &flagged) in &self.flagged {
+            let legend = match *value {
+                "true" => "",
+                "false" => " --legend false=wall --legend true=floor",
+                "1" => " --legend 1=wall --legend 0=floor",
+                _ => " --legend 0=wall --legend 1=floor",
+            };
+            count(flagged, "obstacle", &|obstacles| {
+                format!("left out {obstacles} on open ground where {flag:?} is {value}: add --property {flag}{legend}")
+            });
+        }
         warnings
     }
 
@@ -102,22 +110,21 @@ impl Omissions {
                 "{property:?} is an enum saved as numbers, and {indexes} became costs: say what each is with --legend {entry} or the like"
             )
         });
+        let kept = self.default_layer.map(|name| format!("--layer {name} ")).unwrap_or_default();
+        let add = |layer: &str| format!("add {kept}--layer {}", for_shell(layer));
         name(&self.named_like_walls, &|layers, first| {
-            format!(
-                "took no walls from {layers}: give --layer for each layer that has walls, as in --layer {}",
-                for_shell(first)
-            )
+            format!("took no walls from {layers}: to take a layer too, {}", add(first))
         });
         name(&self.with_the_property, &|layers, first| {
             format!(
-                "{property:?} is read from tiles and objects, and not from the layers {layers}: give --layer for each layer that is all walls, as in --layer {}",
-                for_shell(first)
+                "{property:?} is read from tiles and objects, and not from the layers {layers}: for one that is all walls, {}",
+                add(first)
             )
         });
         name(&self.with_solid_objects, &|layers, first| {
             format!(
-                "left out objects on {layers} whose name or class suggests walls: move them to the collision layer, or take their whole layer too, with --layer {}",
-                for_shell(first)
+                "left out objects on {layers} whose name or class suggests walls: move them to the collision layer or, to take their whole layer too, {}",
+                add(first)
             )
         });
         name(&self.spellings, &|spellings, _| {
@@ -131,6 +138,11 @@ impl Omissions {
                 "a tile stays in its cell, though Tiled draws {layers} half a cell or more away: move the tiles, and not the layer"
             )
         });
+        if self.is_always_one == Some(true) {
+            warnings.push(format!(
+                "{property:?} is 1, which is the cost of floor: if it means a wall, add --legend 1=wall"
+            ));
+        }
         if self.is_on_a_tileset {
             warnings.push(format!(
                 "{property:?} is read from tiles and objects, and not from a tileset or its terrains: set it on the tiles in Tiled"
