@@ -36,10 +36,11 @@
                     size => pos_integer(),
                     terrain => terrain_table(),
                     penalty => [{area(), Extra :: number()}],
-                    avoid => [area()]
+                    avoid => [area() | lib_path_crowd:crowd()]
                    }.
 %% It covers `size' cells on each axis, from its position up. Extra, from 0 to 1000, is added to the cost of each cell
 %% in the area. What it is to `avoid' is blocked for this call only, except for the cells that it covers at the start.
+%% A crowd stands for the cells of its solid members.
 
 -type terrain_table() :: #{Name :: atom() => floor | {cost, number()} | wall}.
 %% What the ground is to one walker. A cell is looked up by its kind, then as `wall', `pit', `cover' or `floor', which
@@ -68,6 +69,7 @@
                    maps := non_neg_integer(),
                    grids := non_neg_integer(),
                    fields := non_neg_integer(),
+                   crowds := non_neg_integer(),
                    jobs := non_neg_integer(),
                    bytes := non_neg_integer(),
                    scratch_bytes := non_neg_integer(),

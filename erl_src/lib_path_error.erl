@@ -11,6 +11,7 @@
                   {out_of_range, Origin :: lib_path:cell()} |
                   too_many_costs |
                   too_many_blocks |
+                  too_many_members |
                   too_many_links |
                   {wrong_length, Expected :: pos_integer(), Actual :: non_neg_integer()} |
                   {bad_value, Value :: term(), lib_path:cell()} |
@@ -58,6 +59,8 @@ sentence({out_of_range, Origin}) ->
     {"with its first cell at ~w, the map does not fit in 32-bit coordinates", [Origin]};
 sentence(too_many_blocks) ->
     {"the grid already has 250000 blocks", []};
+sentence(too_many_members) ->
+    {"the crowd already has 2097152 members", []};
 sentence(too_many_links) ->
     {"the world already has 250000 links", []};
 sentence(too_many_costs) ->

@@ -2,7 +2,7 @@
 %% Sees a native call through to its end. See native/nif/src/job/mod.rs.
 -module(lib_path_job).
 
--export([finish/1, resume/1]).
+-export([finish/1, resume/1, sleep/3]).
 
 -export_type([unfinished/0, step/1]).
 

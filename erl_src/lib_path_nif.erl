@@ -11,6 +11,8 @@
 -export([path/5, reachable/4, random_reachable/5, connected/5, connected_for/4, costs/5]).
 -export([field_new/4, field_next/3, field_steps/3, field_cost/3]).
 -export([line_of_sight/5, check_move/3, nearest_walkable/4, area_cells/2, visible/4]).
+-export([crowd_new/2, is_crowd/1, crowd_put/4, crowd_remove/2, crowd_order/4, crowd_tick/1]).
+-export([crowd_where/2, crowd_within/3, crowd_watchers/2, crowd_info/1]).
 -export([world_new/0, world_link/2, world_unlink/2, world_links/1, world_route/4, world_info/1]).
 -export([stats/0, count_host_search/0, ever_held_bytes/0, noop/0]).
 
@@ -23,6 +25,8 @@
 
 -type grid() :: lib_path_grid:grid().
 -type field() :: lib_path_field:field().
+-type crowd() :: lib_path_crowd:crowd().
+-type id() :: lib_path_crowd:id().
 -type world() :: lib_path_world:world().
 -type cell() :: lib_path:cell().
 -type walker() :: lib_path_options:packed_walker().
@@ -188,6 +192,46 @@ area_cells(_, _) -> ?STUB.
 
 -spec visible(grid(), number(), number(), binary()) -> step([cell()]).
 visible(_, _, _, _) -> ?STUB.
+
+
+-spec crowd_new(grid(), non_neg_integer()) -> crowd().
+crowd_new(_, _) -> ?STUB.
+
+
+-spec is_crowd(term()) -> boolean().
+is_crowd(_) -> ?STUB.
+
+
+-spec crowd_put(crowd(), id(), cell() | nil, lib_path_member:traits()) -> step(ok | {error, term()}).
+crowd_put(_, _, _, _) -> ?STUB.
+
+
+-spec crowd_remove(crowd(), id()) -> step(ok).
+crowd_remove(_, _) -> ?STUB.
+
+
+-spec crowd_order(crowd(), id(), lib_path_pack:goal() | nil, binary()) -> step(ok | {error, not_found}).
+crowd_order(_, _, _, _) -> ?STUB.
+
+
+-spec crowd_tick(crowd()) -> step(binary()).
+crowd_tick(_) -> ?STUB.
+
+
+-spec crowd_where(crowd(), id()) -> step({ok, cell()} | {error, not_found}).
+crowd_where(_, _) -> ?STUB.
+
+
+-spec crowd_within(crowd(), binary(), lib_path_geometry:point() | nil) -> step([{id(), cell()}]).
+crowd_within(_, _, _) -> ?STUB.
+
+
+-spec crowd_watchers(crowd(), id()) -> step([id()]).
+crowd_watchers(_, _) -> ?STUB.
+
+
+-spec crowd_info(crowd()) -> step(lib_path_crowd:info()).
+crowd_info(_) -> ?STUB.
 
 
 -spec world_new() -> world().

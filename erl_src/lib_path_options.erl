@@ -12,7 +12,8 @@
           terrain = nil :: binary() | nil,
           penalty = nil :: binary() | nil,
           avoided_cells = nil :: binary() | nil,
-          avoided_areas = nil :: binary() | nil
+          avoided_areas = nil :: binary() | nil,
+          avoided_crowds = [] :: [lib_path_crowd:crowd()]
          }).
 
 %% `nil' is the usual walker.
@@ -75,7 +76,7 @@ walker_option(terrain, Table, Walker) -> Walker#walker{terrain = lib_path_pack:t
 walker_option(penalty, Penalties, Walker) -> Walker#walker{penalty = lib_path_pack:penalties(Penalties)};
 walker_option(avoid, Avoided, Walker) ->
     case lib_path_pack:avoided(Avoided) of
-        {Cells, <<>>} -> Walker#walker{avoided_cells = Cells};
-        {Cells, Areas} -> Walker#walker{avoided_cells = Cells, avoided_areas = Areas}
+        {Cells, <<>>, Crowds} -> Walker#walker{avoided_cells = Cells, avoided_crowds = Crowds};
+        {Cells, Areas, Crowds} -> Walker#walker{avoided_cells = Cells, avoided_areas = Areas, avoided_crowds = Crowds}
     end;
 walker_option(_, _, _) -> error(badarg).

@@ -14,8 +14,9 @@
 -define(WORD,  64 / signed - native).
 -define(FLOAT, 64 / float - native).
 %% Far beyond any map, and exact as a float.
--define(FAR,           (1 bsl 50)).
--define(MAX_KEY_BYTES, 65536).
+-define(FAR,                (1 bsl 50)).
+-define(MAX_KEY_BYTES,      65536).
+-define(MAX_AVOIDED_CROWDS, 16).
 
 %% native/nif/src/term/goal.rs reads this.
 -type goal() :: tuple() | binary().
@@ -73,7 +74,8 @@ threat(Target) ->
 
 -spec corners(lib_path_search:target()) -> {lib_path:cell(), lib_path:cell()}.
 corners({X, Z} = Cell) when ?IS_CELL(X, Z) -> {Cell, Cell};
-corners({rect, {X, Z} = Corner, {FarX, FarZ} = Opposite}) when ?IS_CELL(X, Z), ?IS_CELL(FarX, FarZ) -> {Corner, Opposite};
+corners({rect, {X, Z} = Corner, {FarX, FarZ} = Opposite}) when ?IS_CELL(X, Z), ?IS_CELL(FarX, FarZ) ->
+    {Corner, Opposite};
 corners(_) -> error(badarg).
 
 
@@ -144,16 +146,22 @@ table_entry(_) ->
 
 
 %% Single cells, which are the most common, apart from the other areas.
--spec avoided([lib_path:area()]) -> {Cells :: binary(), Areas :: binary()}.
-avoided(Areas) -> avoided(Areas, <<>>, <<>>).
+-spec avoided([lib_path:area() | Crowd]) -> {Cells :: binary(), Areas :: binary(), [Crowd]}
+              when Crowd :: lib_path_crowd:crowd().
+avoided(Avoided) -> avoided(Avoided, <<>>, <<>>, []).
 
 
--spec avoided([lib_path:area()], binary(), binary()) -> {binary(), binary()}.
-avoided([{X, Z} | Others], Cells, Areas) when ?IS_CELL(X, Z) ->
-    avoided(Others, <<Cells/binary, (near(X)):?WORD, (near(Z)):?WORD>>, Areas);
-avoided([Area | Others], Cells, Areas) -> avoided(Others, Cells, <<Areas/binary, (area(Area))/binary>>);
-avoided([], Cells, Areas) -> {Cells, Areas};
-avoided(_, _, _) -> error(badarg).
+-spec avoided([lib_path:area() | Crowd], binary(), binary(), [Crowd]) -> {binary(), binary(), [Crowd]}
+              when Crowd :: lib_path_crowd:crowd().
+avoided([{X, Z} | Others], Cells, Areas, Crowds) when ?IS_CELL(X, Z) ->
+    avoided(Others, <<Cells/binary, (near(X)):?WORD, (near(Z)):?WORD>>, Areas, Crowds);
+avoided([Crowd | Others], Cells, Areas, Crowds) when is_reference(Crowd), length(Crowds) < ?MAX_AVOIDED_CROWDS ->
+    %% Only its own node can tell whether a reference is a crowd.
+    _ = node(Crowd) =/= node() orelse lib_path_nif:is_crowd(Crowd) orelse error(badarg),
+    avoided(Others, Cells, Areas, [Crowd | Crowds]);
+avoided([Area | Others], Cells, Areas, Crowds) -> avoided(Others, Cells, <<Areas/binary, (area(Area))/binary>>, Crowds);
+avoided([], Cells, Areas, Crowds) -> {Cells, Areas, Crowds};
+avoided(_, _, _, _) -> error(badarg).
 
 
 %% A binary that is appended to is made off the heap, which is slow for one item.

@@ -49,8 +49,8 @@ run(Place, Query, TimeLeft) ->
                 search(Place, Query, TimeLeft)
             catch
                 error:system_limit -> {error, system_limit};
-                %% All else was checked by the requester.
-                error:badarg when is_reference(Place) -> {error, wrong_node}
+                %% A grid or a crowd: all else was checked by the requester.
+                error:badarg -> {error, wrong_node}
             end,
     exit({shutdown, {reply, Reply}}).
 
@@ -88,5 +88,7 @@ finish({more, Job, _} = Unfinished) ->
         0 ->
             finish(lib_path_job:resume(Unfinished))
     end;
+finish({asleep, Job, Carry, AtMost}) ->
+    finish(lib_path_job:sleep(Job, Carry, AtMost));
 finish(Result) ->
     Result.

@@ -12,6 +12,7 @@ calls() ->
     Field = lib_path_field:new(Grid, [?CELL]),
     World = lib_path_world:new(),
     Source = {rows, ["."]},
+    Crowd = lib_path_crowd:new(Grid),
     #{
       lib_path => #{
                     astar_search => [any, 0, 0, 0, 0],
@@ -53,6 +54,18 @@ calls() ->
                              check_move => [Grid, [?CELL], #{}],
                              nearest_walkable => [Grid, ?CELL, 1, #{}]
                             },
+      lib_path_crowd => #{
+                          new => [Grid, #{}],
+                          put => [Crowd, 1, ?CELL, #{}],
+                          update => [Crowd, 1, #{}],
+                          remove => [Crowd, 1],
+                          order => [Crowd, 1, ?CELL],
+                          tick => [Crowd],
+                          where => [Crowd, 1],
+                          within => [Crowd, ?CELL, #{}],
+                          watchers => [Crowd, 1],
+                          info => [Crowd]
+                         },
       lib_path_world => #{
                           link => [World, any, {town, ?CELL}, {cave, ?CELL}, #{}],
                           unlink => [World, any],

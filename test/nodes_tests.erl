@@ -121,6 +121,8 @@ a_grid_stays_on_its_node({_, Node} = Pool) ->
     ?assertEqual({error, wrong_node}, Ask(Pool, test_map:grid("..."))),
     {ok, Theirs} = erpc:call(Node, lib_path, grid, [quick]),
     ?assertEqual(?PATH, Ask(Pool, Theirs)),
+    Avoiding = #{avoid => [lib_path_crowd:new(test_map:grid("..."))]},
+    ?assertEqual({error, wrong_node}, reply(lib_path_pool:request(Pool, {map, quick}, {0, 0}, {2, 0}, Avoiding))),
     {ok, Local} = lib_path_pool:start_link(#{}),
     ?assertEqual({error, wrong_node}, Ask(Local, Theirs)),
     ?assertError(badarg, lib_path_search:path(Theirs, {0, 0}, {2, 0})),

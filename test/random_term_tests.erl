@@ -7,7 +7,14 @@
 -import(test_map, [between/2, pick/1]).
 
 -define(MODULES,
-        [lib_path, lib_path_grid, lib_path_search, lib_path_field, lib_path_geometry, lib_path_world, lib_path_pool]).
+        [lib_path,
+         lib_path_grid,
+         lib_path_search,
+         lib_path_field,
+         lib_path_geometry,
+         lib_path_crowd,
+         lib_path_world,
+         lib_path_pool]).
 -define(ID,      {?MODULE, id}).
 
 
@@ -38,7 +45,9 @@ calls(Pool) ->
     {A, B} = {{0, 0}, {4, 2}},
     Area = pick([B, {rect, A, B}, {circle, B, 1.5}, {cone, A, {2.5, 1}, 3, 200}, {beam, A, B, 0.5}, {kind, water}]),
     Kind = #{size => pick([1, 2]), terrain => #{water => {cost, 0.8}, pit => floor}},
-    Walker = Kind#{avoid => [{1, 0}, Area], penalty => [{Area, 5}]},
+    Crowd = lib_path_crowd:new(Grid),
+    Member = Kind#{speed => 0.5, solid => false, sees => 3},
+    Walker = Kind#{avoid => [{1, 0}, Area, Crowd], penalty => [{Area, 5}]},
     {Range, Target} = {pick([1, {1, 2}]), pick([B, {rect, {3, 1}, B}])},
     Goal = pick([B, {within, Range, Target}, {in_sight, Range, Target}, {any, [B, {3, 1}]}, {away, 2.5, [A, Target]}]),
     Limits = #{budget => 50, max_cost => 9.5, timeout => 900, max_steps => 3},
@@ -51,7 +60,8 @@ calls(Pool) ->
                    {text, "..\n#.\n"},
                    {snapshot, lib_path_grid:snapshot(Grid)},
                    {file, "examples/keep.txt"}]),
-    Rules = #{origin => {-1, 1}, legend => #{"#" => pit, 1 => {kind, mud, {cost, 2}}}, diagonal => never, diagonal_cost => 1.5},
+    Legend = #{"#" => pit, 1 => {kind, mud, {cost, 2}}},
+    Rules = #{origin => {-1, 1}, legend => Legend, diagonal => never, diagonal_cost => 1.5},
     {error, Ragged} = lib_path_grid:new({rows, ["..", "."]}),
     Calls = [{lib_path,
               [{astar_search, [pick([?ID, not_loaded]), 0, 0, 2, 1]},
@@ -86,6 +96,17 @@ calls(Pool) ->
                {check_move, [Grid, [A, B], Walker]},
                {nearest_walkable, [Grid, {4, 0}, 2]},
                {nearest_walkable, [Grid, {4, 0}, 2, Walker]}]},
+             {lib_path_crowd,
+              [{new, [Grid]},
+               {new, [Grid, #{seed => 3}]},
+               {put, [Crowd, 1, A]},
+               {put, [Crowd, 2, B, Member]},
+               {update, [Crowd, 1, Member]},
+               {order, [Crowd, 1, pick([Goal, hold, {within, Range, {member, 2}}, {away, 3, [{member, 2}, A]}])]},
+               {tick, [Crowd]},
+               {within, [Crowd, Area]},
+               {within, [Crowd, Area, #{seen_from => {0.5, 1}}]},
+               {info, [Crowd]} | [ {Name, [Crowd, 2]} || Name <- [where, watchers, remove] ]]},
              {lib_path_world,
               [{new, []},
                {link, [World, ledge, {?ID, {rect, A, {1, 1}}}, {?ID, {2, 1}}]},
@@ -188,7 +209,7 @@ is_result({_, request}, Ref) ->
     end;
 is_result({_, start_link}, {ok, Pool}) -> gen_server:stop(Pool) =:= ok;
 is_result({lib_path_grid, new}, {ok, Grid}) -> is_map(lib_path_grid:info(Grid));
-is_result({lib_path_field, new}, Field) -> is_reference(Field);
+is_result({Module, new}, Handle) when Module =:= lib_path_field; Module =:= lib_path_crowd -> is_reference(Handle);
 is_result({_, Name}, {error, Reason}) when Name =:= new; Name =:= load_map; Name =:= set; Name =:= grid ->
     is_result({lib_path, format_error}, lib_path:format_error(Reason));
 is_result({_, Name}, Result) -> lists:any(fun(Shape) -> has_shape(Shape, Result) end, shapes(Name)).
@@ -202,6 +223,13 @@ shapes(Name) when Name =:= reachable; Name =:= steps -> [[{fun is_cell/1, fun er
 shapes(Name) when Name =:= snapshot; Name =:= draw -> [fun erlang:is_binary/1];
 shapes(Name) when Name =:= block; Name =:= unblock -> [ok];
 shapes(Name) when Name =:= cells; Name =:= visible -> [[fun is_cell/1]];
+shapes(Name) when Name =:= put; Name =:= update ->
+    [ok | [ {error, Why} || Why <- [not_found, blocked, {occupied, fun erlang:is_integer/1}] ]];
+shapes(Name) when Name =:= order; Name =:= remove -> [ok, {error, not_found}];
+shapes(tick) -> [fun erlang:is_map/1];
+shapes(where) -> [{ok, fun is_cell/1}, {error, not_found}];
+shapes(within) -> [[{fun erlang:is_integer/1, fun is_cell/1}]];
+shapes(watchers) -> [[fun erlang:is_integer/1]];
 shapes(costs) -> [[fun(Cost) -> is_float(Cost) orelse Cost =:= unreachable end]];
 shapes(Name) when Name =:= link; Name =:= unlink -> [ok];
 shapes(links) -> [fun erlang:is_list/1];

@@ -5,7 +5,7 @@
 -export([parse/1, new/3, random/3, random/1, from_grid/1]).
 -export([grid/1, grid/2, load/2, to_text/1]).
 -export([bounds/1, value/2, cells/1]).
--export([seed/1, between/2, pick/1, random_cell/1, random_floor/1, random_query/1]).
+-export([seed/1, between/2, pick/1, shuffled/1, random_cell/1, random_floor/1, random_query/1]).
 
 
 %% Rows with `/' between them, such as "..#/.9~".
@@ -104,6 +104,9 @@ between(Low, High) -> Low + rand:uniform(High - Low + 1) - 1.
 
 
 pick(List) -> lists:nth(rand:uniform(length(List)), List).
+
+
+shuffled(List) -> [ Item || {_, Item} <- lists:sort([ {rand:uniform(), Item} || Item <- List ]) ].
 
 
 random_cell(Map) -> random_cell(Map, 0).

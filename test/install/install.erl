@@ -115,7 +115,7 @@ assert_docs(Dir, Erl, Ebin) ->
            "     {ok, {docs_v1, _, _, _, _, _, Entries}} = code:get_doc(M),"
            "     [ok = c:ht(M, T) || {{type, T, _}, _, _, _, _} <- Entries]"
            " end || M <- [lib_path, lib_path_grid, lib_path_search, lib_path_field, lib_path_geometry,"
-           "              lib_path_world, lib_path_pool]],"
+           "              lib_path_crowd, lib_path_world, lib_path_pool]],"
            "halt().",
     Output = succeed(Dir, Erl, ["-noshell", "-pa", Ebin, "-eval", Show]),
     [ assert_says(Text, Output)

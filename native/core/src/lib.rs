@@ -40,3 +40,6 @@ pub mod live;
 
 /// Routes over many maps, and the links between them.
 pub mod world;
+
+/// Everyone in a scene, moved a tick at a time.
+pub mod crowd;

@@ -85,6 +85,17 @@ impl Map {
         self.cache = Arc::new(self.cache.fork());
     }
 
+    /// The same state, with its surfaces kept in another cache.
+    pub(crate) fn with_cache(&self, cache: &Arc<SurfaceCache>) -> Self {
+        Self { cache: Arc::clone(cache), ..self.clone() }
+    }
+
+    /// The cells beneath the blocks as a map of their own, if there are any blocks.
+    pub(crate) fn lifted(&self, cache: &Arc<SurfaceCache>) -> Option<Self> {
+        let (grid, cache) = (Arc::clone(&self.blocks.as_ref()?.beneath), Arc::clone(cache));
+        Some(Self { grid, blocks: None, version: self.version, cache, indexes: Vec::new() })
+    }
+
     /// Whether preparing for this walker would give nothing new.
     pub async fn is_prepared(&self, table: &TerrainTable, size: Size, meter: &mut Meter) -> Result<bool, Stop> {
         let key = SurfaceKey::new(&self.grid, table, size, meter).await?;

@@ -141,21 +141,29 @@ impl Shape {
     /// The shape's cells on the map as tile-wide words, row by row: each one's first cell, and a bit for each cell.
     /// Every row of its bounds gives a word at least, so that one word is a bounded amount of work.
     pub fn words(&self, layout: &Layout) -> impl Iterator<Item = (Pos, u64)> + use<> {
+        self.words_within(layout, layout.bounds())
+    }
+
+    /// [`Self::words`] for a part of the map.
+    pub fn words_within(&self, layout: &Layout, part: Rect) -> impl Iterator<Item = (Pos, u64)> + use<> {
         let (shape, anchor, origin) = (*self, self.anchor(), Point::centre(layout.origin));
-        self.bounds(layout).into_iter().flat_map(move |Rect { min, max }| {
-            (min.z..=max.z).flat_map(move |z| {
-                let parts = shape.spans(origin.z - anchor.z + f64::from(z)).map(|(first, last)| {
-                    let shift = anchor.x - origin.x;
-                    let (first, last) = ((first + shift).ceil() as i32, (last + shift).floor() as i32);
-                    Rect { min: Pos::new(first, z), max: Pos::new(last, z) }.intersection(Rect { min, max })
-                });
-                let ends = parts.into_iter().flatten().map(|part| (part.min.x, part.max.x));
-                let (first, last) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((min.x, min.x));
-                (first & !63..=last).step_by(SIDE).map(move |x| {
-                    let touching = parts.into_iter().flatten().filter(|part| part.min.x <= x + 63 && part.max.x >= x);
-                    (Pos::new(x, z), touching.fold(0, |word, part| word | part.columns_from(x)))
+        self.bounds(layout).and_then(|bounds| bounds.intersection(part)).into_iter().flat_map(
+            move |Rect { min, max }| {
+                (min.z..=max.z).flat_map(move |z| {
+                    let parts = shape.spans(origin.z - anchor.z + f64::from(z)).map(|(first, last)| {
+                        let shift = anchor.x - origin.x;
+                        let (first, last) = ((first + shift).ceil() as i32, (last + shift).floor() as i32);
+                        Rect { min: Pos::new(first, z), max: Pos::new(last, z) }.intersection(Rect { min, max })
+                    });
+                    let ends = parts.into_iter().flatten().map(|part| (part.min.x, part.max.x));
+                    let (first, last) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((min.x, min.x));
+                    (first & !63..=last).step_by(SIDE).map(move |x| {
+                        let touching =
+                            parts.into_iter().flatten().filter(|part| part.min.x <= x + 63 && part.max.x >= x);
+                        (Pos::new(x, z), touching.fold(0, |word, part| word | part.columns_from(x)))
+                    })
                 })
-            })
-        })
+            },
+        )
     }
 }

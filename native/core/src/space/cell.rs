@@ -125,6 +125,15 @@ impl Rect {
     }
 
     #[inline]
+    #[expect(clippy::needless_bitwise_bool, reason = "branches would often be mispredicted")]
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.x <= other.max.x)
+            & (other.min.x <= self.max.x)
+            & (self.min.z <= other.max.z)
+            & (other.min.z <= self.max.z)
+    }
+
+    #[inline]
     pub fn contains(self, pos: Pos) -> bool {
         (self.min.x..=self.max.x).contains(&pos.x) && (self.min.z..=self.max.z).contains(&pos.z)
     }
@@ -190,6 +199,22 @@ impl Direction {
     #[inline]
     pub fn among(mask: u8) -> impl Iterator<Item = Self> {
         ones(mask.into()).map(Self::from_index)
+    }
+
+    /// The mask of the neighbours among 3×3 cells, which are given a bit each, row by row.
+    #[inline]
+    pub fn mask_of_square(cells: usize) -> u8 {
+        static MASKS: [u8; 512] = {
+            let mut masks = [0; 512];
+            let mut entry = 0;
+            while entry < 512 * 8 {
+                let (dx, dz) = Direction::OFFSETS[entry % 8];
+                masks[entry / 8] |= (((entry / 8) >> (dz * 3 + dx + 4) & 1) << (entry % 8)) as u8;
+                entry += 1;
+            }
+            masks
+        };
+        MASKS[cells % 512]
     }
 
     #[inline]

@@ -18,6 +18,10 @@ pub const MAX_BLOCKS: usize = 250_000;
 pub const MAX_LINKS: usize = 250_000;
 /// Indexes on a grid. One more takes the place of the oldest.
 pub const MAX_INDEXES: usize = 16;
+/// Members of a crowd.
+pub const MAX_MEMBERS: usize = 1 << 21;
+/// Cells along a member's side.
+pub const MAX_MEMBER_SIZE: i32 = 64;
 /// Cells in one answer.
 pub const MAX_RESULT_CELLS: usize = 1 << 22;
 /// What a cell may cost.

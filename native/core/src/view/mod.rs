@@ -3,6 +3,7 @@
 mod fitted;
 mod grow;
 mod layer;
+mod occupancy;
 mod overlay;
 mod penalties;
 mod recode;
@@ -14,6 +15,7 @@ mod tiles;
 mod walker;
 mod walker_view;
 
+pub use occupancy::Occupancy;
 pub(crate) use overlay::Overlay;
 pub(crate) use penalties::Penalties;
 pub use surface_key::SurfaceKey;

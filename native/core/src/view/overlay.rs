@@ -1,6 +1,9 @@
 //! The tiles that differ for one walker, made only where it looks.
 
+use std::sync::Arc;
+
 use super::layer::Layer;
+use super::occupancy::Occupancy;
 use super::recode::bits_where;
 use crate::grid::Grid;
 use crate::space::bits::{Bits, COLUMNS, ROWS, SIDE, within};
@@ -20,6 +23,8 @@ pub(crate) struct Overlay {
     /// For each of the map's codes: whether it is open to the walker, and whether the grid underneath says otherwise.
     /// Empty if it never does.
     codes: Vec<(bool, bool)>,
+    /// Their cells are closed. They lie on this map.
+    pub(super) crowds: Vec<Arc<Occupancy>>,
     /// The cells that the walker may cover.
     ground: Layer<Bits>,
     /// Where a walker of several cells fits in `ground`.
@@ -91,12 +96,29 @@ impl Overlay {
 
     #[inline]
     fn work_out(&mut self, under: Under, index: usize) {
-        if !self.codes.is_empty() && !self.ground.is_known(index) {
-            self.recode_tile(under.map, index);
+        if !((self.codes.is_empty() && self.crowds.is_empty()) || self.ground.is_known(index)) {
+            self.work_out_anew(under, index);
         }
     }
 
     #[cold]
+    fn work_out_anew(&mut self, under: Under, index: usize) {
+        if self.codes.is_empty() {
+            self.ground.needs_none(index)
+        } else {
+            self.recode_tile(under.map, index)
+        }
+        let is_on_map = under.map.layout().tile_corner(index).is_some();
+        for crowd in self.crowds.iter().filter(|crowd| is_on_map && crowd.touches(index)) {
+            if self.ground.get(index).is_none() {
+                self.unpaid_tiles += 1;
+                self.ground.insert(index, &under.grid.tile(index).bits);
+            }
+            self.ground.get_mut(index).into_iter().for_each(|bits| crowd.close(index, bits));
+        }
+        self.unpaid_work += self.crowds.len();
+    }
+
     fn recode_tile(&mut self, map: &Grid, index: usize) {
         let differs = |index| map.tile(index).may_have(|code| self.codes[usize::from(code)].1);
         let is_affected = |_: &Pos| differs(index) || map.layout().seams(index).iter().any(|seam| differs(seam.1));
@@ -168,6 +190,7 @@ impl Scratch for Overlay {
 
     fn reset(&mut self) {
         self.codes.clear();
+        self.crowds.clear();
         self.ground.reset();
         self.fitting.reset();
         (self.unpaid_tiles, self.unpaid_work) = (0, 0);

@@ -7,10 +7,10 @@ use super::penalties::Penalties;
 use super::surface_key::SurfaceKey;
 use super::surfaces::Surfaces;
 use super::tiles::Tiles;
-use super::walker::Walker;
+use super::walker::{Avoid, Walker};
 use super::walker_view::{LARGEST_LAZY_SIZE, View};
 use crate::space::bits::ones;
-use crate::space::{Cell, Kind, Pos, Rect, Shape, Size};
+use crate::space::{Cell, Pos, Rect, Shape, Size};
 use crate::work::{Meter, Stop};
 
 impl<'g> View<'g> {
@@ -68,15 +68,12 @@ impl<'g> View<'g> {
             Some(Err(_)) => on(Box::pin(surfaces.whole(key.clone(), meter)).await?, SurfaceKey::default()),
         };
         let exempt = start.and_then(|start| map.layout().footprint(start, walker.size));
-        if !walker.avoid.kinds.is_empty() {
-            Box::pin(view.avoid_kinds(&walker.avoid.kinds, key.costs(map), exempt, meter)).await?;
-        }
         let is_avoided = |pos: &Pos| !exempt.is_some_and(|exempt| exempt.contains(*pos));
+        if !(walker.avoid.kinds.is_empty() && walker.avoid.crowds.is_empty()) {
+            Box::pin(view.avoid_lazily(&walker.avoid, key.costs(map), exempt, meter)).await?;
+        }
         for &cell in &walker.avoid.cells {
-            if let Some(pos) = map.layout().locate(cell).filter(is_avoided) {
-                view.set(pos, false);
-                view.settle(meter);
-            }
+            view.avoid_cell(cell, is_avoided, meter);
             meter.spend(1).await?;
         }
         for shape in &walker.avoid.shapes {
@@ -96,26 +93,43 @@ impl<'g> View<'g> {
         Ok(view)
     }
 
-    /// Closes kinds by their codes, so that the rest of the map is never looked at.
-    async fn avoid_kinds(
+    #[inline]
+    fn avoid_cell(&mut self, cell: Cell, is_avoided: impl Fn(&Pos) -> bool, meter: &mut Meter) {
+        if let Some(pos) = self.map.layout().locate(cell).filter(is_avoided) {
+            self.set(pos, false);
+            self.settle(meter);
+        }
+    }
+
+    /// Closes kinds and crowds a tile at a time, so that the rest of the map is never looked at.
+    async fn avoid_lazily(
         &mut self,
-        kinds: &[Kind],
+        avoid: &Avoid,
         costs: &[f64],
         exempt: Option<Rect>,
         meter: &mut Meter,
     ) -> Result<(), Stop> {
         let (map, is_lazy) = (self.map, self.is_lazy());
-        let mut is_open: Vec<bool> = costs.iter().map(|cost| cost.is_finite()).collect();
-        for kind in kinds {
-            map.palette().codes_of(kind).for_each(|code| is_open[usize::from(code)] = false);
-            meter.spend(1 + costs.len() / 32).await?;
+        if !avoid.kinds.is_empty() {
+            let mut is_open: Vec<bool> = costs.iter().map(|cost| cost.is_finite()).collect();
+            for kind in &avoid.kinds {
+                map.palette().codes_of(kind).for_each(|code| is_open[usize::from(code)] = false);
+                meter.spend(1 + costs.len() / 32).await?;
+            }
+            let under = if is_lazy { map.palette().costs() } else { costs };
+            self.overlay()
+                .recode(is_open.iter().zip(under).map(|(&is_open, under)| (is_open, is_open != under.is_finite())));
         }
-        let under = if is_lazy { map.palette().costs() } else { costs };
-        self.overlay()
-            .recode(is_open.iter().zip(under).map(|(&is_open, under)| (is_open, is_open != under.is_finite())));
+        self.overlay().crowds.extend(avoid.crowds.iter().filter(|crowd| crowd.lies_on(map.layout())).cloned());
+        // A crowd on a grid of another shape has other tiles.
+        for crowd in avoid.crowds.iter().filter(|crowd| !crowd.lies_on(map.layout())) {
+            for cells in crowd.words() {
+                cells.for_each(|cell| self.avoid_cell(cell, |_| true, meter));
+                meter.spend(4).await?;
+            }
+        }
         for pos in exempt.into_iter().flat_map(Rect::cells) {
-            let code = usize::from(map.code(pos));
-            if costs[code].is_finite() && !is_open[code] {
+            if costs[usize::from(map.code(pos))].is_finite() {
                 self.set(pos, true);
                 self.settle(meter);
             }

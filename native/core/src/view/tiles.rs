@@ -33,23 +33,13 @@ pub(crate) trait Tiles {
     /// The same, and quicker. Only a tile with open cells is sure to know its neighbours' lines.
     #[inline]
     fn open_around_open_cell(&mut self, pos: Pos) -> u8 {
-        static MASKS: [u8; 512] = {
-            let mut masks = [0; 512];
-            let mut entry = 0;
-            while entry < 512 * 8 {
-                let (dx, dz) = Direction::OFFSETS[entry % 8];
-                masks[entry / 8] |= (((entry / 8) >> (dz * 3 + dx + 4) & 1) << (entry % 8)) as u8;
-                entry += 1;
-            }
-            masks
-        };
         let (x, z) = (within(pos.x), within(pos.z));
         if x == 0 || x == SIDE - 1 {
             return self.open_around(pos);
         }
         let rows = &self.bits_at(pos).lines[ROWS];
         let three = |row: usize| (rows[z + row] >> (x - 1) & 7) << (3 * row);
-        MASKS[(three(0) | three(1) | three(2)) as usize]
+        Direction::mask_of_square((three(0) | three(1) | three(2)) as usize)
     }
 }
 

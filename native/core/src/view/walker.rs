@@ -1,5 +1,8 @@
 //! Who is asking.
 
+use std::sync::Arc;
+
+use super::occupancy::Occupancy;
 use super::terrain_table::TerrainTable;
 use crate::space::{Area, Cell, Kind, Shape, Size};
 use crate::work::memory;
@@ -19,16 +22,19 @@ pub struct Avoid {
     pub cells: Vec<Cell>,
     pub shapes: Vec<Shape>,
     pub kinds: Vec<Kind>,
+    pub crowds: Vec<Arc<Occupancy>>,
 }
 
 impl Avoid {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.cells.is_empty() && self.shapes.is_empty() && self.kinds.is_empty()
+        self.cells.is_empty() && self.shapes.is_empty() && self.kinds.is_empty() && self.crowds.is_empty()
     }
 
     fn bytes(&self) -> usize {
-        size_of_val(&*self.cells) + size_of_val(&*self.shapes) + 8 * size_of_val(&*self.kinds)
+        size_of_val(&*self.cells)
+            + size_of_val(&*self.shapes)
+            + 8 * (size_of_val(&*self.kinds) + size_of_val(&*self.crowds))
     }
 }
 

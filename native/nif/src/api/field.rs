@@ -5,12 +5,12 @@ use lib_path_core::work::Meter;
 use rustler::types::atom::ok;
 use rustler::{Encoder, Env, NifResult, ResourceArc, Term};
 
+use super::walker::{PackedWalker, unpack_walker};
 use crate::job::{self, Account, Small};
 use crate::resource::{FieldHandle, GridHandle};
 use crate::term::error::Error;
 use crate::term::goal::PackedGoal;
 use crate::term::values::{CellTerm, Integer, cell};
-use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! { arrived, unreachable }

@@ -8,6 +8,7 @@ use lib_path_core::work::Meter;
 use rustler::types::atom::ok;
 use rustler::{Encoder, Env, NifResult, Term};
 
+use super::walker::{PackedWalker, unpack_walker};
 use crate::job::{self, Account, Reply, Small, prepend_all};
 use crate::resource::GridHandle;
 use crate::term::error::Error;
@@ -15,7 +16,6 @@ use crate::term::kept::KeptBytes;
 use crate::term::packed;
 use crate::term::reader::Reader;
 use crate::term::values::{CellTerm, Coordinate, Integer, MaybeCell, none};
-use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! { blocked }

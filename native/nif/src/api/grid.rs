@@ -7,6 +7,7 @@ use lib_path_core::work::{Meter, Table};
 use rustler::types::atom::ok;
 use rustler::{Atom, Encoder, Env, NifMap, NifResult, ResourceArc, Term};
 
+use super::walker::{PackedWalker, unpack_walker};
 use crate::job::{self, Account, Small};
 use crate::resource::{Bytes, GridHandle};
 use crate::term::error::Error;
@@ -14,7 +15,6 @@ use crate::term::kept::KeptBytes;
 use crate::term::packed;
 use crate::term::reader::Reader;
 use crate::term::values::{CellTerm, DiagonalTerm, Integer, MaterialTerm, Number, cell};
-use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! { outside, none, hub_labels, landmarks }

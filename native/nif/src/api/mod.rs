@@ -1,5 +1,6 @@
 //! A file for each Erlang module that has NIFs behind it.
 
+mod crowd;
 mod drop_in;
 mod field;
 mod geometry;
@@ -10,4 +11,5 @@ mod maps;
 mod search;
 mod source;
 mod stats;
+mod walker;
 mod world;

@@ -8,6 +8,7 @@ use lib_path_core::work::{Meter, Table};
 use rustler::types::atom::ok;
 use rustler::{Atom, Encoder, Env, NifRecord, NifResult, NifUnitEnum, Term};
 
+use super::walker::{PackedWalker, unpack_walker};
 use crate::job::{self, Account, Reply, Small, prepend_all};
 use crate::resource::GridHandle;
 use crate::term::error::Error;
@@ -15,7 +16,6 @@ use crate::term::goal::PackedGoal;
 use crate::term::kept::KeptBytes;
 use crate::term::packed;
 use crate::term::values::{CellTerm, Integer, MaybeCell, cell};
-use crate::term::walker::{PackedWalker, unpack_walker};
 
 mod atoms {
     rustler::atoms! {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use lib_path_core::crowd::SharedCrowd;
 use lib_path_core::live::{SharedGrid, idle_scratch_bytes};
 use lib_path_core::query::Field;
 use lib_path_core::work::memory;
@@ -17,6 +18,7 @@ struct Stats {
     maps: usize,
     grids: usize,
     fields: usize,
+    crowds: usize,
     jobs: usize,
     bytes: usize,
     scratch_bytes: usize,
@@ -33,6 +35,7 @@ fn stats() -> Stats {
         maps: registry::count(),
         grids: SharedGrid::count(),
         fields: Field::count(),
+        crowds: SharedCrowd::count(),
         jobs: JOBS.load(Relaxed),
         bytes: memory::held_bytes() + scratch_bytes,
         scratch_bytes,

@@ -1,8 +1,9 @@
 //! The references that callers hold. The VM runs the destructors of all that a process held at one go, so even small
 //! things are freed elsewhere.
 
-use rustler::{Env, Resource};
+use rustler::{Env, Resource, ResourceArc};
 
+use lib_path_core::crowd::SharedCrowd;
 use lib_path_core::live::SharedGrid;
 use lib_path_core::query::Field;
 use lib_path_core::work::memory;
@@ -25,6 +26,18 @@ pub struct FieldHandle(pub Field);
 impl Resource for FieldHandle {
     fn destructor(self, _env: Env<'_>) {
         memory::discard_elsewhere(self);
+    }
+}
+
+pub struct CrowdHandle {
+    pub crowd: SharedCrowd,
+    pub grid: ResourceArc<GridHandle>,
+}
+
+#[rustler::resource_impl]
+impl Resource for CrowdHandle {
+    fn destructor(self, _env: Env<'_>) {
+        memory::discard_elsewhere(self.crowd);
     }
 }
 

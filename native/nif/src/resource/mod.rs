@@ -5,4 +5,4 @@ mod handles;
 pub mod registry;
 
 pub use bytes::Bytes;
-pub use handles::{FieldHandle, GridHandle, WorldHandle};
+pub use handles::{CrowdHandle, FieldHandle, GridHandle, WorldHandle};

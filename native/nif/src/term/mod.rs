@@ -5,5 +5,5 @@ pub mod goal;
 pub mod kept;
 pub mod packed;
 pub mod reader;
+pub mod report;
 pub mod values;
-pub mod walker;

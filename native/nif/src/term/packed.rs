@@ -32,6 +32,10 @@ pub async fn cell_list(packed: &KeptBytes, meter: &mut Meter) -> Result<Vec<Cell
     list(cells(packed), meter).await
 }
 
+pub async fn id_list(packed: &KeptBytes, meter: &mut Meter) -> Result<Vec<i64>, Stop> {
+    list(records(packed).map(|[id]| i64::from_ne_bytes(id)), meter).await
+}
+
 pub async fn target_list(packed: &KeptBytes, meter: &mut Meter) -> Result<Vec<[Cell; 2]>, Stop> {
     list(records(packed).map(|[x, z, far_x, far_z]| [cell(x, z), cell(far_x, far_z)]), meter).await
 }

@@ -39,9 +39,20 @@ pub struct Held(usize);
 
 impl Held {
     pub fn new(bytes: usize) -> Self {
+        let mut held = Self(0);
+        held.grow(bytes);
+        held
+    }
+
+    pub fn grow(&mut self, bytes: usize) {
         note_total(HELD.fetch_add(bytes, Relaxed) + bytes + scratch_bytes());
         EVER_HELD.fetch_add(bytes as u64, Relaxed);
-        Self(bytes)
+        self.0 += bytes;
+    }
+
+    pub fn shrink(&mut self, bytes: usize) {
+        self.0 -= bytes;
+        HELD.fetch_sub(bytes, Relaxed);
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,12 +1,13 @@
 //! A walker, as `lib_path_options` packs it.
 
-use rustler::NifRecord;
+use rustler::{Decoder, NifRecord, NifResult, ResourceArc, Term};
 
-use super::error::Error;
-use super::kept::KeptBytes;
-use super::packed::cell_list;
-use super::reader::Reader;
-use super::values::SizeTerm;
+use crate::resource::CrowdHandle;
+use crate::term::error::Error;
+use crate::term::kept::KeptBytes;
+use crate::term::packed::cell_list;
+use crate::term::reader::Reader;
+use crate::term::values::SizeTerm;
 
 use lib_path_core::space::{Area, Cost};
 use lib_path_core::view::{TerrainName, TerrainTable, Walker};
@@ -21,6 +22,22 @@ pub struct PackedWalker {
     penalty: Option<KeptBytes>,
     avoided_cells: Option<KeptBytes>,
     avoided_areas: Option<KeptBytes>,
+    avoided_crowds: Crowds,
+}
+
+/// A short list. `None` if one of its references is no crowd of this node.
+struct Crowds(Option<Vec<ResourceArc<CrowdHandle>>>);
+
+impl Decoder<'_> for Crowds {
+    #[inline]
+    fn decode(term: Term) -> NifResult<Self> {
+        Ok(Self(if term.is_empty_list() { Some(Vec::new()) } else { term.decode().ok() }))
+    }
+}
+
+pub async fn unpack_table(table: &KeptBytes, meter: &mut Meter) -> Result<TerrainTable, Error> {
+    let entry = |reader: &mut Reader| Some((TerrainName::new(reader.name()?)?, Cost::new(reader.float()?)));
+    Reader::list(table, 16, entry, meter).await.map(TerrainTable)
 }
 
 /// `None` is the usual walker.
@@ -30,8 +47,7 @@ pub async fn unpack_walker(packed: Option<PackedWalker>, meter: &mut Meter) -> R
     let Some(packed) = packed else { return Ok(walker) };
     walker.size = packed.size.0;
     if let Some(table) = &packed.terrain {
-        let entry = |reader: &mut Reader| Some((TerrainName::new(reader.name()?)?, Cost::new(reader.float()?)));
-        walker.terrain = TerrainTable(Reader::list(table, 16, entry, meter).await?);
+        walker.terrain = unpack_table(table, meter).await?;
     }
     if let Some(penalty) = &packed.penalty {
         walker.penalty = Reader::list(penalty, 24, |reader| Some((reader.area()?, reader.float()?)), meter).await?;
@@ -55,6 +71,9 @@ pub async fn unpack_walker(packed: Option<PackedWalker>, meter: &mut Meter) -> R
             Some(())
         };
         Reader::each(areas, add, meter).await?;
+    }
+    for handle in packed.avoided_crowds.0.ok_or(Error::Malformed)? {
+        walker.avoid.crowds.push(Box::pin(handle.crowd.call(|crowd| async move { crowd.occupancy() })).await);
     }
     Ok(walker)
 }

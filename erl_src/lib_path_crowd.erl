@@ -1,0 +1,233 @@
+%% @doc Everyone in a scene: where each member is, a step for all that have orders, and who saw it.
+%%
+%% A crowd is a mutable handle on one grid, whose edits it follows. It is made for one process. Calls from several take
+%% effect one at a time, and one whose caller is killed takes effect whole or not at all. It is freed with its last
+%% reference. docs/crowds.md has the rules of a tick.
+-module(lib_path_crowd).
+
+-export([new/1, new/2, put/3, put/4, update/3, remove/2, order/3, tick/1]).
+-export([where/2, within/2, within/3, watchers/2, info/1]).
+
+-export_type([crowd/0, id/0, member/0, goal/0, target/0, report/0, obstacle/0, view/0, info/0]).
+
+-include("lib_path.hrl").
+
+-type crowd() :: reference().
+-type cell() :: lib_path:cell().
+
+-type id() :: -9223372036854775808..9223372036854775807.
+
+-type member() :: #{
+                    size => 1..64,
+                    terrain => lib_path:terrain_table(),
+                    speed => number() | infinity,
+                    solid => boolean(),
+                    sees => non_neg_integer() | none
+                   }.
+%% `speed' is the cost that it covers in a tick; by default it steps every tick. One that is not `solid' neither blocks
+%% nor is blocked. `sees' makes it a watcher of so many cells on each axis, walls or not.
+
+-type goal() :: cell() |
+                {any, [cell()]} |
+                {within | in_sight, lib_path_search:range(), target()} |
+                {away, Distance :: number(), [target()]}.
+
+-type target() :: lib_path_search:target() | {member, id()}.
+
+-type report() :: #{
+                    steps := [{id(), From :: cell(), To :: cell(), Ticks :: number()}],
+                    arrived := [id()],
+                    stuck := [{id(), obstacle()}],
+                    views := [{Watcher :: id(), view()}]
+                   }.
+%% `Ticks' is how long the step lasts: its cost over the speed, and at least 1. It is an integer if it is whole.
+
+-type obstacle() :: unreachable | blocked_goal | not_found | {block, Key :: term()} | {member, id()}.
+
+-type view() :: #{entered := [{id(), cell()}], moved := [{id(), cell(), Ticks :: number()}], left := [id()]}.
+%% `Ticks' is 0 for a member that was put there.
+
+-type info() :: #{
+                  members := non_neg_integer(),
+                  moving := non_neg_integer(),
+                  waiting := non_neg_integer(),
+                  arrived := non_neg_integer(),
+                  ticks := non_neg_integer(),
+                  bytes := non_neg_integer()
+                 }.
+%% Each member with an order is in one of `arrived', `moving' and `waiting', which is those that the last tick held up.
+
+
+%% @doc A crowd with no members.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> #{members := 0} = lib_path_crowd:info(Crowd).
+%% '''
+-spec new(lib_path_grid:grid()) -> crowd().
+new(Grid) -> new(Grid, #{}).
+
+
+%% @doc Like {@link new/1}, with a seed to break ties. Within a release, the same calls and seed give the same ticks.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> #{ticks := 0} = lib_path_crowd:info(lib_path_crowd:new(Grid, #{seed => 7})).
+%% '''
+-spec new(lib_path_grid:grid(), #{seed => integer()}) -> crowd().
+new(Grid, Options) ->
+    Check = fun(seed, Seed) when is_integer(Seed) -> Seed band (1 bsl 64 - 1) end,
+    Make = fun() -> lib_path_nif:crowd_new(Grid, maps:get(seed, lib_path_options:checked(Check, Options), 0)) end,
+    ?NAMING([Grid, Options], lib_path_memory:allocating(Make)).
+
+
+%% @doc Adds a member, which holds, or moves one, which keeps its order.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..#"]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> [lib_path_crowd:put(Crowd, Id, {X, 0}) || {Id, X} <- [{1, 0}, {2, 0}, {2, 2}]].
+%% [ok,{error,{occupied,1}},{error,blocked}]
+%% '''
+-spec put(crowd(), id(), cell()) -> ok | {error, blocked | {occupied, id()} | too_many_members}.
+put(Crowd, Id, Cell) -> put(Crowd, Id, Cell, #{}).
+
+
+%% @doc Like {@link put/3}, with options. A member keeps those that it is not given.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> lib_path_crowd:put(Crowd, 1, {0, 0}, #{solid => false, sees => 12}).
+%% 4> lib_path_crowd:put(Crowd, 2, {0, 0}, #{speed => 0.5}).
+%% ok
+%% '''
+-spec put(crowd(), id(), cell(), member()) -> ok | {error, blocked | {occupied, id()} | too_many_members}.
+put(Crowd, Id, {X, Z} = Cell, Member) when ?IS_CELL(X, Z) ->
+    Put = fun() -> lib_path_nif:crowd_put(Crowd, Id, Cell, lib_path_member:traits(Member)) end,
+    ?NAMING([Crowd, Id, Cell, Member], lib_path_memory:allocating(Put));
+put(Crowd, Id, Cell, Member) ->
+    ?MISTAKE([Crowd, Id, Cell, Member]).
+
+
+%% @doc Changes a member where it stands, as for a slow or a stun.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> lib_path_crowd:put(Crowd, 1, {0, 0}).
+%% 4> [lib_path_crowd:update(Crowd, 1, Change) || Change <- [#{speed => 0}, #{size => 2}]].
+%% [ok,{error,blocked}]
+%% '''
+-spec update(crowd(), id(), member()) -> ok | {error, not_found | blocked | {occupied, id()}}.
+update(Crowd, Id, Member) ->
+    ?NAMING([Crowd, Id, Member],
+            lib_path_job:finish(lib_path_nif:crowd_put(Crowd, Id, nil, lib_path_member:traits(Member)))).
+
+
+%% @doc Takes a member out, if it is there.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> lib_path_crowd:put(Crowd, 1, {0, 0}).
+%% 4> lib_path_crowd:remove(Crowd, 1).
+%% 5> lib_path_crowd:where(Crowd, 1).
+%% {error,not_found}
+%% '''
+-spec remove(crowd(), id()) -> ok.
+remove(Crowd, Id) -> ?NAMING([Crowd, Id], lib_path_job:finish(lib_path_nif:crowd_remove(Crowd, Id))).
+
+
+%% @doc Gives a member an order, which stands until the next. `not_found' is also for a target that is not in the crowd.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> [lib_path_crowd:put(Crowd, Id, {X, 0}) || {Id, X} <- [{1, 0}, {2, 3}]].
+%% 4> lib_path_crowd:order(Crowd, 1, {within, 1, {member, 2}}).
+%% ok
+%% '''
+-spec order(crowd(), id(), goal() | hold) -> ok | {error, not_found}.
+order(Crowd, Id, Goal) -> ?NAMING([Crowd, Id, Goal], give_order(Crowd, Id, lib_path_member:order(Goal, Id))).
+
+
+-spec give_order(crowd(), id(), {lib_path_pack:goal() | nil, binary()}) -> ok | {error, not_found}.
+give_order(Crowd, Id, {Goal, Targets}) -> lib_path_job:finish(lib_path_nif:crowd_order(Crowd, Id, Goal, Targets)).
+
+
+%% @doc Moves each member that has an order by one step at most, and says what happened.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> lib_path_crowd:put(Crowd, 1, {0, 0}).
+%% 4> lib_path_crowd:order(Crowd, 1, {1, 0}).
+%% 5> #{steps := [{1, {0, 0}, {1, 0}, 1}], arrived := [1], stuck := [], views := []} = lib_path_crowd:tick(Crowd).
+%% '''
+-spec tick(crowd()) -> report().
+tick(Crowd) -> lib_path_report:unpack(?NAMING([Crowd], lib_path_job:finish(lib_path_nif:crowd_tick(Crowd)))).
+
+
+%% @doc A member's cell. A larger one covers those from there up on each axis.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> lib_path_crowd:put(Crowd, 1, {2, 0}).
+%% 4> lib_path_crowd:where(Crowd, 1).
+%% {ok,{2,0}}
+%% '''
+-spec where(crowd(), id()) -> {ok, cell()} | {error, not_found}.
+where(Crowd, Id) -> ?NAMING([Crowd, Id], lib_path_job:finish(lib_path_nif:crowd_where(Crowd, Id))).
+
+
+%% @doc The members that have a cell in the area. The nearest is first: to a circle's or a rect's centre, a cone's apex
+%% or a beam's start. Ties go by id.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["....."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> [lib_path_crowd:put(Crowd, X, {X, 0}) || X <- [0, 2, 4]].
+%% 4> lib_path_crowd:within(Crowd, {circle, {4, 0}, 3}).
+%% [{4,{4,0}},{2,{2,0}}]
+%% '''
+-spec within(crowd(), lib_path:area()) -> [{id(), cell()}].
+within(Crowd, Area) -> within(Crowd, Area, #{}).
+
+
+%% @doc Like {@link within/2}. `seen_from' keeps those in sight of a point, as for a blast that walls shield.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["...#."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> [lib_path_crowd:put(Crowd, X, {X, 0}) || X <- [0, 4]].
+%% 4> lib_path_crowd:within(Crowd, {circle, {2, 0}, 3}, #{seen_from => {2, 0}}).
+%% [{0,{0,0}}]
+%% '''
+-spec within(crowd(), lib_path:area(), #{seen_from => lib_path_geometry:point()}) -> [{id(), cell()}].
+within(Crowd, Area, Options) ->
+    ?NAMING([Crowd, Area, Options],
+            lib_path_job:finish(lib_path_nif:crowd_within(Crowd, lib_path_pack:area(Area), eye(Options)))).
+
+
+-spec eye(#{seen_from => lib_path_geometry:point()}) -> lib_path_geometry:point() | nil.
+eye(Options) ->
+    Check = fun(seen_from, {X, Z} = Point) when is_number(X), is_number(Z) -> Point end,
+    maps:get(seen_from, lib_path_options:checked(Check, Options), nil).
+
+
+%% @doc The watchers that had a member in view after the last tick, by id: whom to tell of its spell.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["....."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> lib_path_crowd:put(Crowd, 1, {0, 0}, #{sees => 2}).
+%% 4> lib_path_crowd:put(Crowd, 2, {2, 0}).
+%% 5> lib_path_crowd:tick(Crowd).
+%% 6> lib_path_crowd:watchers(Crowd, 2).
+%% [1]
+%% '''
+-spec watchers(crowd(), id()) -> [id()].
+watchers(Crowd, Id) -> ?NAMING([Crowd, Id], lib_path_job:finish(lib_path_nif:crowd_watchers(Crowd, Id))).
+
+
+%% @doc Counts the members, by what they are doing.
+%% ```
+%% 1> {ok, Grid} = lib_path_grid:new({rows, ["..."]}).
+%% 2> Crowd = lib_path_crowd:new(Grid).
+%% 3> lib_path_crowd:put(Crowd, 1, {0, 0}).
+%% 4> lib_path_crowd:order(Crowd, 1, {2, 0}).
+%% 5> #{members := 1, moving := 1, waiting := 0} = lib_path_crowd:info(Crowd).
+%% '''
+-spec info(crowd()) -> info().
+info(Crowd) -> ?NAMING([Crowd], lib_path_job:finish(lib_path_nif:crowd_info(Crowd))).

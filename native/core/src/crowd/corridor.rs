@@ -1,0 +1,89 @@
+//! Where two members can't pass, pushing may be no use: the one behind has to back out to a fork, and let the other by.
+//! This is the swap of Okumura's "Improving LaCAM for Scalable Eventually Optimal Multi-Agent Pathfinding".
+
+use super::errand::Status;
+use super::mover::Mover;
+use super::state::Crowd;
+use crate::grid::Grid;
+use crate::space::{Direction, Pos};
+use crate::view::Tiles;
+use crate::work::{Meter, Stop};
+
+/// The most cells of a corridor that a member looks along.
+const FARTHEST: usize = 64;
+
+enum Onward {
+    DeadEnd,
+    Only(Pos),
+    Fork,
+}
+
+impl Crowd {
+    /// The ways on from `at` for a member that came from `behind`. A nook that someone has settled in is no way.
+    fn onward(&self, mut surface: &Grid, behind: Pos, at: Pos) -> Onward {
+        let rule = surface.movement().diagonal;
+        let mut exits = |pos: Pos| rule.legal_steps(surface.open_around_open_cell(pos));
+        let mut onward = Onward::DeadEnd;
+        for next in Direction::among(exits(at)).map(|way| at.step(way)).filter(|&next| next != behind) {
+            let is_taken = self.floor.owner(next).is_some_and(|slot| match self.members[slot].mover {
+                Some(mover) if !self.members[slot].is_fixed() => {
+                    self.movers[mover as usize].status == Status::Arrived && exits(next).is_power_of_two()
+                }
+                _ => true,
+            });
+            match onward {
+                _ if is_taken => {}
+                Onward::DeadEnd => onward = Onward::Only(next),
+                _ => return Onward::Fork,
+            }
+        }
+        onward
+    }
+
+    /// Whether `pusher`, on its way from `behind` to `ahead`, would push `other` from there to no avail:
+    /// it comes to its goal or a dead end before any fork, and `other` has no goal further on.
+    pub(super) async fn would_corner(
+        &self,
+        map: &Grid,
+        [pusher, other]: [&Mover; 2],
+        [mut behind, mut ahead]: [Pos; 2],
+        meter: &mut Meter,
+    ) -> Result<bool, Stop> {
+        let surface = self.breeds[self.members[pusher.slot].breed].surface();
+        let mut wants_back = other.pos == ahead && other.wants(behind.into());
+        for _ in 0..FARTHEST {
+            let onward = self.onward(surface, behind, ahead);
+            if matches!(onward, Onward::Fork) {
+                break;
+            }
+            wants_back = wants_back || self.parties[other.party].is_met_at(map, ahead, other.size, meter).await?;
+            match onward {
+                Onward::Only(next) if !self.parties[pusher.party].is_met_at(map, ahead, pusher.size, meter).await? => {
+                    (behind, ahead) = (ahead, next);
+                }
+                Onward::Only(_) => return Ok(wants_back),
+                _ => return Ok(true),
+            }
+            meter.spend(1).await?;
+        }
+        Ok(false)
+    }
+
+    /// Whether backing away from `other` may bring the mover to a fork.
+    pub(super) fn can_back_out(&self, mover: &Mover, other: Pos, meter: &mut Meter) -> bool {
+        let (surface, mut behind, mut at) = (self.breeds[self.members[mover.slot].breed].surface(), other, mover.pos);
+        for _ in 0..FARTHEST {
+            meter.charge(1);
+            match self.onward(surface, behind, at) {
+                Onward::Only(next) => (behind, at) = (at, next),
+                onward => return matches!(onward, Onward::Fork),
+            }
+        }
+        true
+    }
+
+    /// Whether `other` is still in the corridor that the mover is backing out of.
+    pub(super) fn is_in_corridor(&self, mover: &Mover, other: Pos) -> bool {
+        !matches!(self.onward(self.breeds[self.members[mover.slot].breed].surface(), mover.pos, other), Onward::Fork)
+    }
+}

@@ -1,0 +1,87 @@
+//! What several members have in common is kept once.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hasher};
+use std::ops::{Index, IndexMut};
+
+use crate::work::Paged;
+
+/// Wide enough to stand for what was hashed.
+pub(super) type Fingerprint = u128;
+
+pub(super) fn fingerprint(mut hasher: DefaultHasher) -> Fingerprint {
+    let low = hasher.finish();
+    hasher.write_u8(0);
+    Fingerprint::from(hasher.finish()) << 64 | Fingerprint::from(low)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Handle(u32);
+
+struct Entry<T> {
+    item: T,
+    key: Fingerprint,
+    users: usize,
+}
+
+pub(super) struct Interned<T: Send + 'static> {
+    entries: Paged<Option<Entry<T>>>,
+    free: Paged<Handle>,
+    by_key: BTreeMap<Fingerprint, Handle>,
+}
+
+impl<T: Send> Interned<T> {
+    /// Counts one more user of the item with this key, which is made if it is the first.
+    pub fn acquire(&mut self, key: Fingerprint, make: impl FnOnce() -> T) -> Handle {
+        let handle = *self.by_key.entry(key).or_insert_with(|| {
+            self.free.pop().unwrap_or_else(|| {
+                self.entries.push(None);
+                Handle(self.entries.len() as u32 - 1)
+            })
+        });
+        self.entries[handle.0 as usize].get_or_insert_with(|| Entry { item: make(), key, users: 0 }).users += 1;
+        handle
+    }
+
+    pub fn release(&mut self, handle: Handle) {
+        let is_last_user = |entry: &mut Entry<T>| {
+            entry.users -= 1;
+            entry.users == 0
+        };
+        if let Some(entry) = self.entries[handle.0 as usize].take_if(is_last_user) {
+            self.by_key.remove(&entry.key);
+            self.free.push(handle);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Option<&T>> {
+        self.entries.iter().map(|entry| entry.as_ref().map(|entry| &entry.item))
+    }
+
+    /// Without what the items point to.
+    pub fn bytes(&self) -> usize {
+        self.entries.bytes() + self.free.bytes()
+    }
+}
+
+impl<T: Send> Default for Interned<T> {
+    fn default() -> Self {
+        Self { entries: Paged::default(), free: Paged::default(), by_key: BTreeMap::new() }
+    }
+}
+
+impl<T: Send> Index<Handle> for Interned<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, handle: Handle) -> &T {
+        &self.entries[handle.0 as usize].as_ref().expect("a handle keeps its item").item
+    }
+}
+
+impl<T: Send> IndexMut<Handle> for Interned<T> {
+    #[inline]
+    fn index_mut(&mut self, handle: Handle) -> &mut T {
+        &mut self.entries[handle.0 as usize].as_mut().expect("a handle keeps its item").item
+    }
+}

@@ -1,0 +1,90 @@
+//! The cells that a crowd's members stand on. Copies share all that they have not changed.
+
+use std::sync::Arc;
+
+use super::tiles::words_of;
+use crate::space::bits::{Bits, COLUMNS, Plane, ROWS, SIDE, ones, within};
+use crate::space::{Cell, Layout, Pos, Rect};
+use crate::work::{Chunked, Held};
+
+#[derive(Clone, Debug)]
+struct Tile {
+    lines: [Plane; 2],
+    _held: Held,
+}
+
+#[derive(Clone, Debug)]
+pub struct Occupancy {
+    layout: Layout,
+    tiles: Chunked<Option<Arc<Tile>>>,
+    tile_bytes: usize,
+}
+
+impl Occupancy {
+    pub(crate) fn new(layout: Layout) -> Self {
+        Self { layout, tiles: Chunked::filled(layout.tile_count(), &None), tile_bytes: 0 }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.tile_bytes + self.tiles.own_bytes()
+    }
+
+    /// Marks these cells of the map, or clears those that are marked.
+    #[inline]
+    pub(crate) fn toggle(&mut self, cells: Rect) {
+        for pos in cells.cells() {
+            let tile = self.tiles.get_mut(self.layout.tile_index(pos)).get_or_insert_with(|| {
+                self.tile_bytes += size_of::<Tile>();
+                Arc::new(Tile { lines: [[0; SIDE]; 2], _held: Held::new(size_of::<Tile>()) })
+            });
+            let (lines, x, z) = (&mut Arc::make_mut(tile).lines, within(pos.x), within(pos.z));
+            lines[ROWS][z] ^= 1 << x;
+            lines[COLUMNS][x] ^= 1 << z;
+        }
+    }
+
+    /// The tile-wide word that holds `pos`, which is on the map or within a tile of it.
+    #[inline]
+    pub(crate) fn word(&self, pos: Pos) -> u64 {
+        self.tiles[self.layout.tile_index(pos)].as_ref().map_or(0, |tile| tile.lines[ROWS][within(pos.z)])
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, pos: Pos) -> bool {
+        self.word(pos) >> within(pos.x) & 1 != 0
+    }
+
+    pub(super) fn lies_on(&self, layout: &Layout) -> bool {
+        let place = |layout: &Layout| (layout.origin, layout.width, layout.height);
+        place(&self.layout) == place(layout)
+    }
+
+    /// The cells of each tile-wide word, in the map's own coordinates.
+    pub(super) fn words(&self) -> impl Iterator<Item = impl Iterator<Item = Cell>> {
+        let (words, origin) = (words_of(self.layout.bounds()), self.layout.origin);
+        words.map(move |(first, _)| ones(self.word(first)).map(move |x| first.moved(x as i32, 0).cell(origin)))
+    }
+
+    /// Whether [`Self::close`] could change a tile of the map.
+    pub(super) fn touches(&self, index: usize) -> bool {
+        self.tiles[index].is_some() || self.layout.seams(index).iter().any(|seam| self.tiles[seam.1].is_some())
+    }
+
+    /// Closes the marked cells of a tile, and those in its copies of its neighbours' lines.
+    pub(super) fn close(&self, index: usize, bits: &mut Bits) {
+        if let Some(tile) = &self.tiles[index] {
+            for (open, taken) in bits.lines.iter_mut().zip(&tile.lines) {
+                open[1..=SIDE].iter_mut().zip(taken).for_each(|(open, taken)| *open &= !taken);
+            }
+        }
+        for (axis, neighbour, line, copy) in self.layout.seams(index) {
+            bits.lines[axis][copy] &= !self.tiles[neighbour].as_ref().map_or(0, |tile| tile.lines[axis][line - 1]);
+        }
+    }
+}
+
+impl Drop for Occupancy {
+    fn drop(&mut self) {
+        self.tiles.discard(self.tile_bytes);
+    }
+}

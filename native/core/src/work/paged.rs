@@ -1,0 +1,105 @@
+//! A vector that grows a page at a time, so that no push copies or frees much.
+
+use std::ops::{Index, IndexMut};
+
+use super::memory::{self, Held};
+
+const PAGE: usize = 256;
+
+pub struct Paged<T: Send + 'static> {
+    /// Those past `length` are empty, and kept for reuse.
+    pages: Vec<Vec<T>>,
+    length: usize,
+    held: Held,
+}
+
+impl<T: Send> Paged<T> {
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.held.bytes()
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) {
+        let number = self.length / PAGE;
+        if self.pages.get(number).is_none_or(|page| page.len() == page.capacity()) {
+            self.grow(number);
+        }
+        self.pages[number].push(item);
+        self.length += 1;
+    }
+
+    #[cold]
+    fn grow(&mut self, number: usize) {
+        if number == self.pages.len() {
+            self.pages.push(Vec::new());
+        }
+        // A short vector is not given a whole page.
+        let more = if number == 0 && self.length == 0 { 16 } else { PAGE - self.length % PAGE };
+        self.pages[number].reserve_exact(more);
+        self.held.grow(more * size_of::<T>());
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        self.length = self.length.checked_sub(1)?;
+        self.pages[self.length / PAGE].pop()
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.pages.get(index / PAGE)?.get(index % PAGE)
+    }
+
+    #[inline]
+    pub fn last_mut(&mut self) -> Option<&mut T> {
+        self.pages.get_mut(self.length.checked_sub(1)? / PAGE)?.last_mut()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.pages.iter().flatten()
+    }
+}
+
+impl<T: Copy + Send> Paged<T> {
+    pub fn clear(&mut self) {
+        self.pages[..std::mem::take(&mut self.length).div_ceil(PAGE)].iter_mut().for_each(Vec::clear);
+    }
+}
+
+impl<T: Send> Default for Paged<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new(), length: 0, held: Held::default() }
+    }
+}
+
+impl<T: Send> Index<usize> for Paged<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        &self.pages[index / PAGE][index % PAGE]
+    }
+}
+
+impl<T: Send> IndexMut<usize> for Paged<T> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        &mut self.pages[index / PAGE][index % PAGE]
+    }
+}
+
+impl<T: Send> Drop for Paged<T> {
+    fn drop(&mut self) {
+        // Items that own memory make a short vector slow to free too.
+        let weight = self.bytes() * if std::mem::needs_drop::<T>() { 64 } else { 1 };
+        memory::discard(std::mem::take(&mut self.pages), weight);
+    }
+}

@@ -1,0 +1,195 @@
+//! The NIFs behind `lib_path_crowd`.
+
+use lib_path_core::crowd::{Crowd, Id, Order, Refusal, SharedCrowd, Traits};
+use lib_path_core::space::Point;
+use lib_path_core::work::{Meter, Paged};
+use rustler::types::atom::ok;
+use rustler::{Encoder, Env, NifMap, NifRecord, NifResult, ResourceArc, Term};
+
+use super::walker::unpack_table;
+use crate::job::{self, Account, Reply, Small, prepend_all};
+use crate::resource::{Bytes, CrowdHandle, GridHandle};
+use crate::term::error::Error;
+use crate::term::goal::PackedGoal;
+use crate::term::kept::KeptBytes;
+use crate::term::packed;
+use crate::term::reader::Reader;
+use crate::term::report::pack_report;
+use crate::term::values::{CellTerm, Coordinate, Integer, SizeTerm};
+
+mod atoms {
+    rustler::atoms! { not_found, blocked, occupied, too_many_members }
+}
+
+type Handle = ResourceArc<CrowdHandle>;
+
+/// Starts a job in which `$body` has the crowd to itself, and the grid as it is when that turn comes.
+macro_rules! with_crowd {
+    ($env:ident, $handle:ident, |$crowd:pat_param, $map:pat_param, $meter:pat_param| $body:expr) => {{
+        let own = $handle.clone();
+        job::run($env, Account::Work(&$handle.grid.0.usage), async move {
+            let begin = |$crowd: lib_path_core::crowd::Lent| {
+                let map = own.grid.0.current();
+                async move {
+                    let ($map, $meter) = (&*map, &mut Meter::default());
+                    Ok::<_, Error>($body)
+                }
+            };
+            own.crowd.call(begin).await
+        })
+    }};
+}
+
+#[rustler::nif]
+fn crowd_new(grid: ResourceArc<GridHandle>, seed: u64) -> Handle {
+    let crowd = SharedCrowd::new(grid.0.peek(|map| Crowd::new(map.grid.layout(), seed)));
+    ResourceArc::new(CrowdHandle { crowd, grid })
+}
+
+#[rustler::nif]
+fn is_crowd(term: Term) -> bool {
+    term.decode::<&CrowdHandle>().is_ok()
+}
+
+/// The record of that name in `lib_path_member`.
+#[derive(NifRecord, Default)]
+#[rustler(decode)]
+#[tag = "traits"]
+struct PackedTraits {
+    size: Option<SizeTerm>,
+    terrain: Option<KeptBytes>,
+    /// Negative for no limit.
+    speed: Option<f64>,
+    solid: Option<bool>,
+    /// Negative for none.
+    sees: Option<Integer>,
+}
+
+impl PackedTraits {
+    async fn unpack(self, meter: &mut Meter) -> Result<Traits, Error> {
+        Ok(Traits {
+            size: self.size.map(|size| size.0),
+            terrain: if let Some(table) = &self.terrain { Some(unpack_table(table, meter).await?) } else { None },
+            speed: self.speed.map(|speed| if speed < 0.0 { f64::INFINITY } else { speed }),
+            is_solid: self.solid,
+            sees: self.sees.map(|range| range.0.try_into().ok()),
+        })
+    }
+}
+
+/// With no cell, it is an update.
+#[rustler::nif]
+fn crowd_put(
+    env: Env<'_>,
+    handle: Handle,
+    id: Id,
+    cell: Option<CellTerm>,
+    traits: Option<PackedTraits>,
+) -> NifResult<Term<'_>> {
+    with_crowd!(env, handle, |mut crowd, map, meter| {
+        let traits = traits.unwrap_or_default().unpack(meter).await?;
+        crowd.put(map, id, cell.map(|cell| cell.0), traits, meter).await
+    })
+}
+
+#[rustler::nif]
+fn crowd_remove(env: Env<'_>, handle: Handle, id: Id) -> NifResult<Term<'_>> {
+    with_crowd!(env, handle, |mut crowd, _, meter| {
+        crowd.remove(id, meter);
+        Small(ok())
+    })
+}
+
+/// With no goal, the member holds.
+#[rustler::nif]
+fn crowd_order(
+    env: Env<'_>,
+    handle: Handle,
+    id: Id,
+    goal: Option<PackedGoal>,
+    members: KeptBytes,
+) -> NifResult<Term<'_>> {
+    with_crowd!(env, handle, |mut crowd, _, meter| {
+        let members = packed::id_list(&members, meter).await?;
+        let order = if let Some(goal) = goal { Some(Order { goal: goal.unpack(meter).await?, members }) } else { None };
+        crowd.order(id, order, meter).await
+    })
+}
+
+impl Reply for Result<(), Refusal> {
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
+        let env = list.get_env();
+        Ok(match self {
+            Ok(()) => ok().encode(env),
+            Err(Refusal::NotFound) => env.error_tuple(atoms::not_found()),
+            Err(Refusal::Blocked) => env.error_tuple(atoms::blocked()),
+            Err(Refusal::Occupied(id)) => env.error_tuple((atoms::occupied(), id)),
+            Err(Refusal::TooManyMembers) => env.error_tuple(atoms::too_many_members()),
+            Err(Refusal::Stopped(stop)) => return Error::from(stop).deliver(env),
+        })
+    }
+}
+
+#[rustler::nif]
+fn crowd_tick(env: Env<'_>, handle: Handle) -> NifResult<Term<'_>> {
+    with_crowd!(env, handle, |mut crowd, map, meter| {
+        let report = Box::pin(crowd.tick(map, meter)).await?;
+        Bytes::new(pack_report(&report, meter).await)
+    })
+}
+
+#[rustler::nif]
+fn crowd_where(env: Env<'_>, handle: Handle, id: Id) -> NifResult<Term<'_>> {
+    with_crowd!(env, handle, |crowd, _, _| Small(crowd.position(id).map(CellTerm).ok_or(atoms::not_found())))
+}
+
+#[rustler::nif]
+fn crowd_within(
+    env: Env<'_>,
+    handle: Handle,
+    area: KeptBytes,
+    eye: Option<(Coordinate, Coordinate)>,
+) -> NifResult<Term<'_>> {
+    with_crowd!(env, handle, |crowd, map, meter| {
+        let (area, eye) = (Reader::one(&area, Reader::area)?, eye.map(|(x, z)| Point::new(x.0, z.0)));
+        List(crowd.within(&map.grid, &area, eye, meter).await?, |(id, cell)| (id, CellTerm(cell)))
+    })
+}
+
+#[rustler::nif]
+fn crowd_watchers(env: Env<'_>, handle: Handle, id: Id) -> NifResult<Term<'_>> {
+    with_crowd!(env, handle, |crowd, _, meter| List(crowd.watchers(id, meter).await?, |id| id))
+}
+
+/// Items, and how to make each a term.
+struct List<T: Send + 'static, E>(Paged<T>, fn(T) -> E);
+
+impl<T: Send + Unpin, E: Encoder + 'static> Reply for List<T, E> {
+    fn prepend(&mut self, list: &mut Term, quota: usize) -> usize {
+        prepend_all(list, std::iter::from_fn(|| self.0.pop()).take(quota).map(self.1))
+    }
+
+    fn finish(self, list: Term<'_>) -> NifResult<Term<'_>> {
+        Ok(list)
+    }
+}
+
+#[derive(NifMap)]
+#[rustler(encode)]
+struct Info {
+    members: usize,
+    moving: usize,
+    waiting: usize,
+    arrived: usize,
+    ticks: u64,
+    bytes: usize,
+}
+
+#[rustler::nif]
+fn crowd_info(env: Env<'_>, handle: Handle) -> NifResult<Term<'_>> {
+    with_crowd!(env, handle, |crowd, _, meter| {
+        let lib_path_core::crowd::Census { members, moving, waiting, arrived, ticks, bytes } =
+            crowd.census(meter).await?;
+        Small(Info { members, moving, waiting, arrived, ticks, bytes })
+    })
+}

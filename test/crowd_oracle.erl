@@ -1,0 +1,121 @@
+%% The rules of a tick, as docs/crowds.md words them, over a model of a scene: #{world, footings, members}.
+%% A member is its options and #{cell, order, named, was_met}. `footings' has one for each size and table in use.
+-module(crowd_oracle).
+
+-export([placement/3, body/1, after_tick/2, view/2]).
+
+-import(property, [holds/2]).
+
+
+%% What `put' may answer, for a member that is to be so.
+placement(#{members := Members} = Scene, Id, #{cell := Cell, solid := IsSolid} = Member) ->
+    InTheWay = [ {error, {occupied, Other}}
+                 || IsSolid,
+                    {Other, #{solid := true} = Own} <- maps:to_list(Members),
+                    Other =/= Id,
+                    overlap(Member, Own) ],
+    case is_map_key(Cell, footing(Scene, Member)) of
+        false -> [{error, blocked}];
+        true when InTheWay =:= [] -> [ok];
+        true -> InTheWay
+    end.
+
+
+footing(#{footings := Footings}, Member) -> map_get(maps:with([size, terrain], Member), Footings).
+
+
+body(#{cell := {X, Z}, size := Size}) -> {rect, {X, Z}, {X + Size - 1, Z + Size - 1}}.
+
+
+overlap(One, Other) -> gap(One, Other) =:= 0.
+
+
+gap(#{cell := {X, Z}, size := Size}, #{cell := {OtherX, OtherZ}, size := OtherSize}) ->
+    max(gap(X, Size, OtherX, OtherSize), gap(Z, Size, OtherZ, OtherSize)).
+
+
+gap(At, Size, Other, OtherSize) -> lists:max([0, At - (Other + OtherSize - 1), Other - (At + Size - 1)]).
+
+
+%% `#{Id => Cell}' of those that a member sees.
+view(#{members := Members}, Id) ->
+    #{Id := #{sees := Range} = Watcher} = Members,
+    maps:from_list([ {Other, Cell}
+                     || Range =/= none,
+                        {Other, #{cell := Cell} = Member} <- maps:to_list(Members),
+                        Other =/= Id,
+                        gap(Watcher, Member) =< Range ]).
+
+
+%% Checks a report, and gives the scene that it leaves.
+after_tick(#{members := Before} = Scene, #{steps := Steps, arrived := Arrived, stuck := Stuck}) ->
+    [ holds(lists:usort(Ids) =:= lists:sort(Ids), {twice, Ids})
+      || Ids <- [[ Id || {Id, _, _, _} <- Steps ], Arrived, [ Id || {Id, _} <- Stuck ]] ],
+    Stepped = maps:from_list([ {Id, stepped(Scene, map_get(Id, Before), Step)} || {Id, _, _, _} = Step <- Steps ]),
+    Moved = Scene#{members := maps:merge(Before, Stepped)},
+    check_apart(Before, map_get(members, Moved)),
+    Close = fun(Id, Member) ->
+                    check_arrival({Scene, Moved}, Id, lists:member(Id, Arrived)),
+                    Named = named(Moved, Member, [ Reason || {Own, Reason} <- Stuck, Own =:= Id ]),
+                    Named#{was_met := is_met(Moved, Id)}
+            end,
+    Moved#{members := maps:map(Close, map_get(members, Moved))}.
+
+
+stepped(#{world := World} = Scene, Member, {_, From, To, Ticks} = Step) ->
+    #{cell := Cell, order := Order, speed := Speed} = Member,
+    holds(From =:= Cell andalso Order =/= hold andalso Speed /= 0, {moved, Member, Step}),
+    Footing = footing(Scene, Member),
+    {To, Length} = lists:keyfind(To, 1, walk_oracle:steps(World, Footing, From)),
+    Expected = if Speed =:= infinity -> 1; true -> max(1, Length * map_get(To, Footing) / Speed) end,
+    holds(property:same_cost(Ticks, Expected), {ticks, Step, Expected}),
+    Member#{cell := To}.
+
+
+check_apart(Before, After) ->
+    Solid = [ {map_get(Id, Before), Member} || {Id, #{solid := true} = Member} <- maps:to_list(After) ],
+    [ holds(not (overlap(One, Other) orelse overlap(One, OtherWas) andalso overlap(Other, Was) orelse
+                 cross({Was, One}, {OtherWas, Other})),
+            {collided, Was, One, OtherWas, Other})
+      || {Was, One} <- Solid, {OtherWas, Other} <- Solid, One < Other, gap(One, Other) =< 2 ].
+
+
+%% Two diagonal steps cross if their middles are one point.
+cross(One, Other) ->
+    Middles = fun({#{cell := {X, Z}} = Was, #{cell := {ToX, ToZ}}}) ->
+                      [ {2 * AtX + ToX - X, 2 * AtZ + ToZ - Z}
+                        || X =/= ToX, Z =/= ToZ, {AtX, AtZ} <- world:area(body(Was)) ]
+              end,
+    lists:any(fun(Middle) -> lists:member(Middle, Middles(Other)) end, Middles(One)).
+
+
+%% `was_met' is as of the last tick, or `new' after an order.
+check_arrival({Scene, Moved}, Id, IsNamed) ->
+    #{members := #{Id := #{was_met := WasMet}}} = Scene,
+    {Began, Ends} = {is_met(Scene, Id), is_met(Moved, Id)},
+    Expected = WasMet =:= new andalso Began orelse Ends andalso not (Began andalso WasMet =:= true),
+    holds(IsNamed =:= Expected, {arrival, Id, map_get(Id, map_get(members, Moved)), WasMet, Began, Ends}).
+
+
+is_met(#{world := World, members := Members} = Scene, Id) ->
+    #{Id := #{cell := Cell, size := Size, order := Order} = Member} = Members,
+    Place = fun({member, Other}) -> body(map_get(Other, Members)); (Target) -> Target end,
+    Meets = fun(Goal) -> goal_oracle:ends(World, maps:with([Cell], footing(Scene, Member)), Size, Goal) =/= [] end,
+    case Order of
+        _ when Order =:= hold; Order =:= void -> false;
+        {away, Distance, Threats} -> Meets({away, Distance, lists:map(Place, Threats)});
+        {Kind, Range, {member, Other} = Target} ->
+            not overlap(Member, map_get(Other, Members)) andalso Meets({Kind, Range, Place(Target)});
+        _ -> Meets(Order)
+    end.
+
+
+%% An order is `void' once a member that it speaks of has been removed.
+named(_Scene, #{order := void} = Member, Reasons) ->
+    holds(Reasons =:= [not_found], {void, Member, Reasons}),
+    Member#{order := hold};
+named(#{members := Members}, #{order := Order, named := Named} = Member, Reasons) ->
+    [ holds(Order =/= hold andalso not lists:member(Reason, [not_found | Named]), {named, Member, Reason})
+      || Reason <- Reasons ],
+    [ #{solid := true} = map_get(Other, Members) || {member, Other} <- Reasons ],
+    Member#{named := Reasons ++ Named}.
