@@ -17,8 +17,19 @@ prepared(Text) ->
 
 
 info_tells_which_index_test() ->
-    ?assertEqual([none, hub_labels, landmarks],
+    ?assertEqual([none, hub_labels, separators],
                  lists:map(fun index/1, [test_map:grid(".#./..."), prepared(".#./..."), prepared(".#./.2.")])).
+
+
+info_tells_whether_the_index_is_exact_test() ->
+    Grid = prepared(".#./..."),
+    After = fun(ok) -> {index(Grid), map_get(index_exact, lib_path_grid:info(Grid))} end,
+    ?assertEqual({hub_labels, true}, After(ok)),
+    ?assertEqual({hub_labels, false}, After(lib_path_grid:block(Grid, door, {1, 1}))),
+    ?assertEqual({hub_labels, true}, After(lib_path_grid:unblock(Grid, door))),
+    ?assertEqual({hub_labels, false}, After(lib_path_grid:set(Grid, [{{1, 1}, {cost, 2}}]))),
+    ?assertEqual({separators, true}, After(lib_path_grid:prepare(Grid))),
+    ?assertEqual({none, false}, After(lib_path_grid:set(Grid, [{{1, 1}, floor}]))).
 
 
 copies_share_the_index_until_they_are_edited_test() ->
@@ -48,9 +59,9 @@ searches_and_edits_go_on_meanwhile_test_() -> {timeout, 60, fun searches_and_edi
 
 searches_and_edits_go_on_meanwhile() ->
     test_map:seed(1),
-    Grid = test_map:grid(test_map:random(300, 300, 0.02)),
+    Grid = test_map:grid(test_map:random(150, 150, 0.02)),
     {more, _, _} = Unfinished = lib_path_nif:grid_prepare(Grid, nil),
-    ok = lib_path_grid:set(Grid, [{{rect, {0, 0}, {9, 0}}, floor}, {{rect, {10, 0}, {10, 299}}, wall}]),
+    ok = lib_path_grid:set(Grid, [{{rect, {0, 0}, {9, 0}}, floor}, {{rect, {10, 0}, {10, 149}}, wall}]),
     ?assertMatch({ok, _, 9.0}, lib_path_search:path(Grid, {0, 0}, {9, 0})),
     ?assertEqual(ok, lib_path_job:finish(Unfinished)),
     ?assertEqual(hub_labels, index(Grid)),

@@ -22,7 +22,7 @@ pub(crate) use draft::Draft;
 pub use edit::Change;
 pub use error::GridError;
 pub use layers::{Edit, Layers};
-pub use palette::{Code, FLOOR, PIT, Palette, WALL};
+pub use palette::{Code, FLOOR, PIT, Palette, Usual, WALL};
 pub(crate) use palette::{OPEN_PIT, OPEN_WALL};
 pub use regions::Region;
 pub use state::Grid;

@@ -1,5 +1,7 @@
 //! The byte that stands for each material in one grid.
 
+use std::cmp::Ordering;
+
 use super::error::GridError;
 use super::terrain::{Material, Terrain};
 use crate::space::Kind;
@@ -27,6 +29,23 @@ pub struct Palette {
     materials: Vec<Material>,
     cheapest: f64,
     dearest: f64,
+}
+
+/// The cost that most walkable cells have, with the numbers of cells that cost it, less and more.
+#[derive(Clone, Copy, Debug)]
+pub struct Usual {
+    pub cost: f64,
+    pub cells: u32,
+    pub cheaper: u32,
+    pub dearer: u32,
+}
+
+impl Usual {
+    /// Whether the other cells are so few that a search may learn them as it meets them.
+    #[inline]
+    pub fn is_even(self) -> bool {
+        self.cheaper <= 256 && self.dearer <= self.cells / 16
+    }
 }
 
 impl Default for Palette {
@@ -81,6 +100,20 @@ impl Palette {
     #[inline]
     pub fn is_uniform(&self) -> bool {
         self.cheapest >= self.dearest
+    }
+
+    /// Near enough, where several codes have one cost.
+    pub fn usual(&self) -> Usual {
+        let commonest = self.costs_in_use().max_by_key(|&(cost, cells)| (cells, !cost.to_bits()));
+        let mut usual = Usual { cost: commonest.map_or(1.0, |(cost, _)| cost), cells: 0, cheaper: 0, dearer: 0 };
+        for (cost, cells) in self.costs_in_use() {
+            *match cost.total_cmp(&usual.cost) {
+                Ordering::Less => &mut usual.cheaper,
+                Ordering::Equal => &mut usual.cells,
+                Ordering::Greater => &mut usual.dearer,
+            } += cells;
+        }
+        usual
     }
 
     pub fn codes(&self) -> impl Iterator<Item = Code> + use<> {

@@ -4,6 +4,23 @@ use crate::grid::Grid;
 use crate::space::{Diagonal, Direction, Pos};
 use crate::work::{Meter, Stop, Table};
 
+/// A position on the grid, in half the room.
+#[derive(Clone, Copy)]
+pub(super) struct Point(u16, u16);
+
+impl From<Pos> for Point {
+    fn from(pos: Pos) -> Self {
+        Self(pos.x as u16, pos.z as u16)
+    }
+}
+
+impl Point {
+    #[inline]
+    pub fn pos(self) -> Pos {
+        Pos::new(self.0.into(), self.1.into())
+    }
+}
+
 /// Cells are numbered row by row.
 pub(super) struct Adjacency {
     /// Each cell's open neighbours, as a mask of [`Direction::bit`]; none for a blocked cell.
@@ -52,6 +69,11 @@ impl Adjacency {
     #[inline]
     pub fn neighbour(&self, cell: usize, way: Direction) -> usize {
         cell.wrapping_add_signed(self.offsets[way.index()])
+    }
+
+    #[inline]
+    pub fn cell(&self, pos: Pos) -> usize {
+        pos.z as usize * self.width + pos.x as usize
     }
 
     #[inline]

@@ -6,10 +6,8 @@
 //! rounded down to whole units at each step, so that one number bounds both ways and no bound falls
 //! by more than a step costs.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::adjacency::Adjacency;
+use crate::engine::{Frontier, Node};
 use crate::grid::{Code, Grid};
 use crate::space::{Direction, Pos, Rect};
 use crate::work::{Held, Meter, Stop, Table};
@@ -28,6 +26,8 @@ pub struct Landmarks {
     count: usize,
     /// The cost that a distance of 1 stands for.
     unit: f64,
+    /// Every dearer cell is taken to cost this.
+    ceiling: f64,
     /// Half of each code's cost.
     halves: Box<[i32; 256]>,
     blocks_across: usize,
@@ -48,18 +48,18 @@ pub(crate) struct Bounds<'a> {
 }
 
 impl Landmarks {
-    pub(super) async fn new(grid: &Grid, meter: &mut Meter) -> Result<Self, Stop> {
+    pub(super) async fn new(grid: &Grid, ceiling: f64, meter: &mut Meter) -> Result<Self, Stop> {
         let (blocks, places) = place_blocks(grid, meter).await?;
         let count = 1 << (MOST_DISTANCES / places.max(1)).clamp(1, MOST_LANDMARKS).ilog2();
         let unit = unit_for(grid);
         let mut halves = Box::new([0; 256]);
         for (half, cost) in halves.iter_mut().zip(grid.palette().costs()) {
-            *half = ((cost / 2.0 / unit) as i32).min(FARTHEST / 4);
+            *half = ((cost.min(ceiling) / 2.0 / unit) as i32).min(FARTHEST / 4);
         }
         let distances = Table::filled(places * count, UNREACHED, meter).await?;
         let held = Held::new(size_of::<Self>() + size_of_val(&*halves) + blocks.bytes() + distances.bytes());
         let blocks_across = (grid.layout().width as usize).div_ceil(BLOCK as usize);
-        let mut landmarks = Self { count, unit, halves, blocks_across, blocks, distances, held };
+        let mut landmarks = Self { count, unit, ceiling, halves, blocks_across, blocks, distances, held };
 
         let mut dijkstra = Dijkstra::new(grid, &landmarks, meter).await?;
         for z in 0..grid.layout().height {
@@ -103,6 +103,11 @@ impl Landmarks {
 }
 
 impl Bounds<'_> {
+    /// Whether they hold even if every dearer cell is taken to cost this.
+    pub fn hold_at(&self, cost: f64) -> bool {
+        self.landmarks.ceiling <= cost
+    }
+
     /// No more than the cost that is left from an open cell, and falls by no more than a step costs.
     #[inline]
     pub fn at(&self, pos: Pos) -> f64 {
@@ -153,17 +158,24 @@ struct Dijkstra<'a> {
     adjacency: Adjacency,
     /// What a straight step and a diagonal one into each code cost, less its half.
     entering: Vec<[i32; 2]>,
-    open: BinaryHeap<Reverse<u64>>,
+    /// The least and the greatest length of a step.
+    steps: (f64, f64),
+    /// For each cell, the number of landmarks that it has its distance from.
+    measured: Table<u8>,
+    open: Frontier,
 }
 
 impl<'a> Dijkstra<'a> {
     async fn new(grid: &'a Grid, landmarks: &Landmarks, meter: &mut Meter) -> Result<Self, Stop> {
         let entering = grid.palette().costs().iter().zip(&*landmarks.halves).map(|(cost, half)| {
             [1.0, grid.movement().diagonal_cost]
-                .map(|length| ((length * cost / landmarks.unit) as i32).min(FARTHEST) - half)
+                .map(|length| ((length * cost.min(landmarks.ceiling) / landmarks.unit) as i32).min(FARTHEST) - half)
         });
         let entering = entering.collect();
-        Ok(Self { grid, adjacency: Adjacency::new(grid, meter).await?, entering, open: BinaryHeap::new() })
+        let steps = (grid.cheapest() / landmarks.unit - 2.0, 2.0 * landmarks.ceiling / landmarks.unit + 2.0);
+        let adjacency = Adjacency::new(grid, meter).await?;
+        let measured = Table::filled(adjacency.around.len(), 0, meter).await?;
+        Ok(Self { grid, adjacency, entering, steps, measured, open: Frontier::default() })
     }
 
     /// Makes `source` its region's landmark `number`. Gives the cell that is farthest from all so far.
@@ -174,13 +186,16 @@ impl<'a> Dijkstra<'a> {
         source: Pos,
         meter: &mut Meter,
     ) -> Result<Pos, Stop> {
-        let (mut remotest, room) = ((0, source), self.open.capacity());
+        let (mut remotest, room) = ((0, source), self.open.bytes());
+        self.open.start(0.0, self.steps.1, self.steps.0);
         self.offer(landmarks, number, source, 0);
-        while let Some(Reverse(key)) = self.open.pop() {
-            let (pos, distance) = (Pos::new((key as u16).into(), ((key >> 16) as u16).into()), (key >> 32) as i32);
-            let known = &landmarks.distances[landmarks.place(pos)..][..=number];
-            if known[number] == distance {
-                let remoteness = known.iter().copied().fold(distance, i32::min);
+        while let Some(Node(key)) = self.open.pop() {
+            let pos = Pos::new((key as u16).into(), (key >> 16) as i32);
+            let measured = &mut self.measured[self.adjacency.cell(pos)];
+            if usize::from(*measured) == number {
+                *measured += 1;
+                let known = &landmarks.distances[landmarks.place(pos)..][..=number];
+                let (distance, remoteness) = (known[number], known.iter().copied().fold(i32::MAX, i32::min));
                 if remoteness > remotest.0 {
                     remotest = (remoteness, pos);
                 }
@@ -188,15 +203,17 @@ impl<'a> Dijkstra<'a> {
             }
             meter.spend(2).await?;
         }
-        meter.claim((self.open.capacity() - room) * size_of::<u64>());
+        meter.claim(self.open.bytes().saturating_sub(room));
         Ok(remotest.1)
     }
 
     fn expand(&mut self, landmarks: &mut Landmarks, number: usize, pos: Pos, distance: i32) {
         let here = self.grid.code(pos);
-        let cell = pos.z as usize * self.grid.layout().width as usize + pos.x as usize;
-        for way in Direction::among(self.adjacency.legal(cell)) {
+        for way in Direction::among(self.adjacency.legal(self.adjacency.cell(pos))) {
             let (next, kind) = (pos.step(way), usize::from(way.is_diagonal()));
+            if usize::from(self.measured[self.adjacency.cell(next)]) > number {
+                continue;
+            }
             let step =
                 |from: Code, to: Code| landmarks.halves[usize::from(from)] + self.entering[usize::from(to)][kind];
             let there = self.grid.code(next);
@@ -210,7 +227,7 @@ impl<'a> Dijkstra<'a> {
         let place = landmarks.place(pos) + number;
         if distance < landmarks.distances[place] {
             landmarks.distances[place] = distance;
-            self.open.push(Reverse((distance as u64) << 32 | (pos.z as u64) << 16 | pos.x as u64));
+            self.open.push(distance.into(), 0, Node((pos.z as u32) << 16 | pos.x as u32));
         }
     }
 }

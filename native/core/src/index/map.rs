@@ -46,8 +46,11 @@ impl Map {
 
     /// The index of the usual walker.
     pub fn index(&self) -> Option<&Index> {
-        let is_usual = |standing: &&Standing| standing.is_for(&SurfaceKey::default()) && standing.is_usable();
-        self.indexes.iter().find(is_usual).map(|standing| &standing.prepared.index)
+        self.usual_standing().map(|standing| &standing.prepared.index)
+    }
+
+    pub fn usual_standing(&self) -> Option<&Standing> {
+        self.indexes.iter().find(|standing| standing.is_for(&SurfaceKey::default()) && standing.is_usable())
     }
 
     /// The walker's own index; or else one for a walker that is no larger, and to whom nothing is dearer.
@@ -111,7 +114,7 @@ impl Map {
 
     /// An index of the cells beneath the blocks.
     pub async fn prepare(&self, table: &TerrainTable, size: Size) -> Result<Prepared, Stop> {
-        Prepared::new(Surfaces { map: self.beneath(), version: 0, cache: &SurfaceCache::default() }, table, size, false)
+        Prepared::new(Surfaces { map: self.beneath(), version: 0, cache: &SurfaceCache::default() }, table, size, true)
             .await
     }
 
@@ -136,10 +139,10 @@ impl Map {
         self.with_own(self.prepare(&TerrainTable::default(), Size::ONE).await?).await
     }
 
-    /// The same with landmarks, even if hub labels would fit.
+    /// The same with landmarks alone.
     pub async fn with_landmarks(&self) -> Result<Self, Stop> {
         let beneath = Surfaces { map: self.beneath(), ..self.surfaces() };
-        self.with_own(Prepared::new(beneath, &TerrainTable::default(), Size::ONE, true).await?).await
+        self.with_own(Prepared::new(beneath, &TerrainTable::default(), Size::ONE, false).await?).await
     }
 
     async fn with_own(&self, prepared: Prepared) -> Result<Self, Stop> {

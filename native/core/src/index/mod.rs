@@ -5,10 +5,13 @@ mod choice;
 mod hubs;
 mod landmarks;
 mod map;
+mod metric;
 mod prepared;
+mod separators;
 
-pub use choice::Index;
+pub use choice::{Index, Router};
 pub(crate) use hubs::{HubDistances, Hubs};
 pub(crate) use landmarks::Bounds;
 pub use map::Map;
 pub use prepared::{Prepared, Standing};
+pub(crate) use separators::Climbs;

@@ -27,11 +27,11 @@ impl Prepared {
         beneath: Surfaces<'_>,
         table: &TerrainTable,
         size: Size,
-        only_landmarks: bool,
+        wants_router: bool,
     ) -> Result<Self, Stop> {
         let surface = beneath.get(table, size, &mut Meter::default()).await?;
         let source_costs = table.all_costs(beneath.map.palette(), &mut Meter::default()).await?;
-        let index = if only_landmarks { Index::landmarks(&surface).await? } else { Index::new(&surface).await? };
+        let index = Index::new(&surface, wants_router).await?;
         Ok(Self { index, surface, source: Arc::clone(beneath.map), source_costs, table: table.clone(), size })
     }
 

@@ -2,7 +2,7 @@
 
 use crate::compat::ExactScratch;
 use crate::engine::Wave;
-use crate::index::HubDistances;
+use crate::index::{Climbs, HubDistances};
 use crate::method::blocks::BlockStore;
 use crate::method::jump::Nodes;
 use crate::view::{Overlay, Penalties};
@@ -15,6 +15,7 @@ pub fn idle_scratch_bytes() -> usize {
         + Wave::pool().idle_bytes()
         + Nodes::pool().idle_bytes()
         + HubDistances::pool().idle_bytes()
+        + Climbs::pool().idle_bytes()
         + Penalties::pool().idle_bytes()
         + Overlay::pool().idle_bytes()
 }

@@ -1,10 +1,10 @@
 //! What a prepared grid's index can do for a query.
 
 use super::straight;
-use crate::engine::{Attempt, Problem, Why};
+use crate::engine::{Attempt, Problem, Target, Why};
 use crate::grid::Grid;
-use crate::index::{Bounds, Hubs, Index, Prepared, Standing};
-use crate::space::{Pos, Rect, Route};
+use crate::index::{Bounds, Hubs, Prepared, Router, Standing};
+use crate::space::{Pos, Rect, Route, corner};
 use crate::view::{Tiles, View};
 use crate::work::{Meter, Stop};
 
@@ -24,36 +24,60 @@ pub(crate) async fn by_hubs(
     meter: &mut Meter,
 ) -> Result<Option<Attempt>, Stop> {
     let Problem { start, target, max_cost, .. } = *problem;
-    let (Index::Hubs(hubs), grid) = (&standing.prepared.index, &*standing.prepared.surface) else { return Ok(None) };
+    let Some(Router::Hubs(hubs)) = &standing.prepared.index.router else { return Ok(None) };
+    let grid = &*standing.prepared.surface;
     if !start.is_open {
         return Ok(None);
     }
-    let is_exact = standing.is_exact() && standing.is_for(&view.key) && view.is_as_its_key();
+    let is_exact = is_exact(standing, view) && grid.is_uniform();
     let route = if target.hull.min == target.hull.max {
         // The plan has tried the straight way, but as the walker sees it.
-        match if is_exact && view.is_uniform() {
-            None
-        } else {
-            straight_on(grid, start.pos, target.hull.min, meter).await?
-        } {
-            Some(_) => None,
-            None => hubs.route(start.pos, &[target.hull.min], meter).await?,
+        if !(is_exact && view.is_uniform()) && straight_on(grid, start.pos, target.hull.min, meter).is_some() {
+            return Ok(None);
         }
+        hubs.route(start.pos, &[target.hull.min], meter).await?
     } else {
         Box::pin(route_to_area(hubs, grid, view, problem, meter)).await?
     };
-    let Some(route) = route else { return Ok(None) };
-    if route.cost > max_cost {
-        return Ok(Some(Attempt::Failed(Why::TooFar)));
-    }
-    // A route that can be walked all on the cheapest terrain costs what the index says, if that is the index's.
-    let is_open =
-        is_exact || view.cheapest() <= grid.cheapest() && Box::pin(straight::is_clear(view, &route, meter)).await?;
-    Ok(is_open.then_some(Attempt::Found(route)))
+    Ok(if let Some(route) = route { judge(route, is_exact, view, max_cost, meter).await } else { None })
 }
 
-async fn straight_on(grid: &Grid, from: Pos, goal: Pos, meter: &mut Meter) -> Result<Option<Route>, Stop> {
-    straight::between(&mut View::plain(grid), from, goal, meter).await
+/// The same from separators.
+pub(crate) async fn by_separators(
+    standing: &Standing,
+    view: &mut View<'_>,
+    problem: &Problem<'_>,
+    meter: &mut Meter,
+) -> Result<Option<Attempt>, Stop> {
+    let Problem { start, target: Target { hull, .. }, max_cost, .. } = *problem;
+    let Some(Router::Separators(separators)) = &standing.prepared.index.router else { return Ok(None) };
+    if !start.is_open || hull.min != hull.max {
+        return Ok(None);
+    }
+    let Some(route) = separators.route(start.pos, hull.min, meter).await? else { return Ok(None) };
+    Ok(judge(route, is_exact(standing, view), view, max_cost, meter).await)
+}
+
+/// Whether the walker has every cell as the index does.
+#[inline]
+fn is_exact(standing: &Standing, view: &View) -> bool {
+    standing.is_exact() && standing.is_for(&view.key) && view.is_as_its_key()
+}
+
+/// No route costs the walker less than the index's does, so that one is the answer if it can be had at that cost.
+#[inline]
+async fn judge(route: Route, is_exact: bool, view: &mut View<'_>, max_cost: f64, meter: &mut Meter) -> Option<Attempt> {
+    if route.cost > max_cost {
+        return Some(Attempt::Failed(Why::TooFar));
+    }
+    (is_exact || straight::costs_as_it_says(view, &route, meter).await).then_some(Attempt::Found(route))
+}
+
+/// The route that passes no corner, if there is one, as hub labels would price it.
+fn straight_on(grid: &Grid, from: Pos, goal: Pos, meter: &mut Meter) -> Option<Route> {
+    straight::is_open_between(grid, from, goal, meter).then(|| {
+        straight::route(grid.movement(), [from, corner(from, goal, grid.movement().diagonal), goal], grid.cheapest())
+    })
 }
 
 /// The shortest route on the index's grid to a goal on which the walker can stand.
@@ -80,7 +104,8 @@ async fn route_to_area(
     for goal in goals {
         let least = grid.movement().distance(from.gaps(goal)) * grid.cheapest();
         if best.as_ref().is_none_or(|best| least < best.cost) {
-            best = straight_on(grid, from, goal, meter).await?.or(best);
+            best = straight_on(grid, from, goal, meter).or(best);
+            meter.spend(0).await?;
         }
     }
     Ok(best)
@@ -89,7 +114,7 @@ async fn route_to_area(
 /// The bounds that landmarks give, if they say more than the distance to the goal does.
 pub(crate) fn bounds<'a>(prepared: &'a Prepared, problem: &Problem<'a>, meter: &mut Meter) -> Option<Bounds<'a>> {
     let Problem { start, target, closest: (_, distance), .. } = *problem;
-    let (Index::Landmarks(landmarks), grid) = (&prepared.index, &*prepared.surface) else { return None };
+    let (landmarks, grid) = (prepared.index.landmarks.as_ref()?, &*prepared.surface);
     if !start.is_open {
         return None;
     }

@@ -4,6 +4,7 @@ pub(crate) mod astar;
 pub(crate) mod blocks;
 pub(crate) mod indexed;
 pub(crate) mod jump;
+pub(crate) mod patched;
 mod pocket;
 pub(crate) mod straight;
 

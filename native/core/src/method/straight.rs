@@ -1,9 +1,9 @@
-//! The path of two legs at most, for when nothing is in the way.
+//! The path of two legs at most, for when nothing is in the way; and what any legs cost a walker.
 
 use crate::engine::Problem;
-use crate::grid::Grid;
-use crate::space::bits::{COLUMNS, ROWS, within};
-use crate::space::{Pos, Route, corner};
+use crate::grid::{FLOOR, Grid};
+use crate::space::bits::{Bits, COLUMNS, ROWS, within};
+use crate::space::{Diagonal, Direction, Movement, Pos, Route, Size, corner};
 use crate::view::{Tiles, View};
 use crate::work::{Meter, Stop};
 
@@ -20,7 +20,7 @@ pub(crate) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut
 
 /// A route that no other can beat: as short as the distance, and all on the cheapest terrain.
 #[inline]
-pub(super) async fn between(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut Meter) -> Result<Option<Route>, Stop> {
+async fn between(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut Meter) -> Result<Option<Route>, Stop> {
     let movement = view.grid().movement();
     let corners = [corner(from, to, movement.diagonal), corner(to, from, movement.diagonal)];
     let is_one_leg = corners[0] == from || corners[0] == to;
@@ -28,38 +28,64 @@ pub(super) async fn between(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut
         if from.steps_to(to) > 16 && !view.is_lazy() && is_plainly_blocked(view.grid(), [from, corner, to]) {
             continue;
         }
-        let mut pos = from;
-        for leg_end in [corner, to] {
-            let (dx, dz) = pos.heading(leg_end);
-            while pos != leg_end {
-                let first = pos.moved(dx, dz);
-                let steps = pos.steps_to(leg_end).min(first.room_in_tile((dx, dz)) as u32) as i32;
-                let is_clear = is_stretch_clear(view, first, (dx, dz), steps);
+        for (start, end) in [(from, corner), (corner, to)] {
+            for stretch in stretches(start, end) {
+                let is_clear = stretch.is_legal(view.bits_at(stretch.first), movement.diagonal)
+                    && (view.is_uniform() || stretch.is_cheapest(view));
                 view.settle(meter);
-                meter.spend(1 + steps as usize / 16 + steps as usize * view.cost_work()).await?;
+                meter.spend(stretch.work(view)).await?;
                 if !is_clear {
                     continue 'corners;
                 }
-                pos = pos.moved(dx * steps, dz * steps);
             }
         }
-        let mut route = Route::at(from);
-        route.extend_to(corner);
-        route.extend_to(to);
-        route.cost = movement.distance(from.gaps(to)) * view.cheapest();
-        return Ok(Some(route));
+        return Ok(Some(route(movement, [from, corner, to], view.cheapest())));
     }
     Ok(None)
 }
 
-/// Whether the walker can take every step of a route, on the cheapest terrain.
-pub(crate) async fn is_clear(view: &mut View<'_>, route: &Route, meter: &mut Meter) -> Result<bool, Stop> {
+/// Two legs over cells of one cost.
+#[inline]
+pub(super) fn route(movement: Movement, [from, corner, to]: [Pos; 3], cost: f64) -> Route {
+    let mut route = Route::at(from);
+    route.extend_to(corner);
+    route.extend_to(to);
+    route.cost = movement.distance(from.gaps(to)) * cost;
+    route
+}
+
+/// What the walker pays for a route: infinite if some step is not legal.
+pub(super) async fn cost_of(view: &mut View<'_>, route: &Route, meter: &mut Meter) -> f64 {
+    let (movement, mut cost) = (view.grid().movement(), 0.0);
     for (&from, &to) in route.turns().iter().zip(&route.turns()[1..]) {
-        if between(view, from, to, meter).await?.is_none() {
-            return Ok(false);
+        for stretch in stretches(from, to) {
+            let is_legal = stretch.is_legal(view.bits_at(stretch.first), movement.diagonal);
+            view.settle(meter);
+            meter.pace(stretch.work(view)).await;
+            if !is_legal {
+                return f64::INFINITY;
+            }
+            cost += movement.step_length(Direction::of(stretch.heading.0, stretch.heading.1)) * stretch.cost(view);
         }
     }
-    Ok(true)
+    cost
+}
+
+/// Whether the walker can take a route for no more than its `cost`.
+pub(super) async fn costs_as_it_says(view: &mut View<'_>, route: &Route, meter: &mut Meter) -> bool {
+    cost_of(view, route, meter).await <= route.cost * (1.0 + 1e-11)
+}
+
+/// Whether the two legs that go diagonally first are legal.
+#[inline]
+pub(super) fn is_open_between(grid: &Grid, from: Pos, to: Pos, meter: &mut Meter) -> bool {
+    let rule = grid.movement().diagonal;
+    let corner = corner(from, to, rule);
+    let is_legal = |stretch: Stretch| {
+        meter.charge(1 + stretch.steps as usize / 16);
+        stretch.is_legal(&grid.tile_at(stretch.first).bits, rule)
+    };
+    !is_plainly_blocked(grid, [from, corner, to]) && stretches(from, corner).chain(stretches(corner, to)).all(is_legal)
 }
 
 /// Looks at a few cells of two legs, with no branch to mispredict. That rules out most long ones.
@@ -76,23 +102,79 @@ fn is_plainly_blocked(grid: &Grid, [from, corner, to]: [Pos; 3]) -> bool {
     !is_open
 }
 
-/// Whether `steps` steps, into `first` and on within its tile, are legal and enter the cheapest terrain.
+/// Steps on one heading, into `first` and on within its tile.
+#[derive(Clone, Copy)]
+struct Stretch {
+    first: Pos,
+    heading: (i32, i32),
+    steps: i32,
+}
+
+/// Those of a leg.
 #[inline]
-fn is_stretch_clear(view: &mut View, first: Pos, (dx, dz): (i32, i32), steps: i32) -> bool {
-    let (rule, cheapest, last) =
-        (view.grid().movement().diagonal, view.cheapest(), first.moved(dx * (steps - 1), dz * (steps - 1)));
-    let lines = &view.bits_at(first).lines;
-    let mut cells = (0..steps).map(|step| first.moved(dx * step, dz * step));
-    let is_open = if dx == 0 || dz == 0 {
-        let (axis, line, lowest) =
-            if dz == 0 { (ROWS, first.z, first.x.min(last.x)) } else { (COLUMNS, first.x, first.z.min(last.z)) };
-        (lines[axis][within(line) + 1] >> within(lowest)).trailing_ones() >= steps as u32
-    } else {
+fn stretches(mut from: Pos, to: Pos) -> impl Iterator<Item = Stretch> {
+    let (dx, dz) = from.heading(to);
+    std::iter::from_fn(move || {
+        (from != to).then(|| {
+            let first = from.moved(dx, dz);
+            let steps = from.steps_to(to).min(first.room_in_tile((dx, dz)) as u32) as i32;
+            from = from.moved(dx * steps, dz * steps);
+            Stretch { first, heading: (dx, dz), steps }
+        })
+    })
+}
+
+impl Stretch {
+    #[inline]
+    fn cell(self, step: i32) -> Pos {
+        self.first.moved(self.heading.0 * step, self.heading.1 * step)
+    }
+
+    #[inline]
+    fn cells(self) -> impl Iterator<Item = Pos> {
+        (0..self.steps).map(move |step| self.cell(step))
+    }
+
+    #[inline]
+    fn work(self, view: &View) -> usize {
+        1 + self.steps as usize / 16 + self.steps as usize * view.cost_work()
+    }
+
+    #[inline]
+    fn is_legal(self, Bits { lines }: &Bits, rule: Diagonal) -> bool {
+        let (Self { first, heading: (dx, dz), steps }, last) = (self, self.cell(self.steps - 1));
+        if dx == 0 || dz == 0 {
+            let (axis, line, lowest) =
+                if dz == 0 { (ROWS, first.z, first.x.min(last.x)) } else { (COLUMNS, first.x, first.z.min(last.z)) };
+            return (lines[axis][within(line) + 1] >> within(lowest)).trailing_ones() >= steps as u32;
+        }
         let line = |axis: usize, at: i32, back: i32| lines[axis][(within(at) + 1).wrapping_add_signed(-back as isize)];
-        cells.clone().all(|Pos { x, z }| {
+        self.cells().all(|Pos { x, z }| {
             let sides = rule.allows_each(line(ROWS, z, dz) >> within(x), line(COLUMNS, x, dx) >> within(z));
             line(ROWS, z, 0) >> within(x) & sides & 1 != 0
         })
-    };
-    is_open && (view.is_uniform() || cells.all(|pos| view.cost(pos) <= cheapest))
+    }
+
+    /// What each of its cells costs, if that is plainly the same. They are open.
+    #[inline]
+    fn even_cost(self, view: &View) -> Option<f64> {
+        if view.is_uniform() {
+            return Some(view.cheapest());
+        }
+        let is_as_the_grid = !(view.is_lazy() || view.has_penalties()) && view.key.size == Size::ONE;
+        (is_as_the_grid && view.grid().tile_at(self.first).cost_row(0).is_none())
+            .then(|| view.palette().costs()[usize::from(FLOOR)])
+    }
+
+    fn is_cheapest(self, view: &View) -> bool {
+        let is_cheapest = |cost| cost <= view.cheapest();
+        self.even_cost(view).map_or_else(|| self.cells().all(|pos| is_cheapest(view.cost(pos))), is_cheapest)
+    }
+
+    /// Of all its cells together.
+    #[inline]
+    fn cost(self, view: &View) -> f64 {
+        let each = || self.cells().map(|pos| view.cost(pos)).sum();
+        self.even_cost(view).map_or_else(each, |cost| cost * f64::from(self.steps))
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::engine::Problem;
 use crate::grid::Grid;
-use crate::index::{Index, Standing};
+use crate::index::{Router, Standing};
 use crate::space::{Pos, Rect};
 use crate::view::View;
 
@@ -14,9 +14,13 @@ pub enum Method {
     Pockets,
     HubLabels,
     JumpPoints,
+    Separators,
     Blocks,
     AStar,
 }
+
+/// Over a shorter distance, a search by blocks is quicker than the climb through the separators.
+const NEAR: f64 = 20.0;
 
 /// All that a plan goes by.
 #[derive(Clone, Copy)]
@@ -24,20 +28,26 @@ pub enum Method {
 pub(super) struct Facts {
     /// Whether the grid's regions tell the whole truth for this walker.
     pub is_bare: bool,
-    pub is_uniform: bool,
+    /// Whether nearly all cells cost the same, and few cost less.
+    pub is_even: bool,
+    pub is_near: bool,
     pub is_scattered: bool,
-    pub has_hubs: bool,
+    /// The method that the index for the walker's size has, if any.
+    pub indexed: Option<Method>,
 }
 
 impl Facts {
     #[inline]
     pub fn of(view: &View, problem: &Problem, index: Option<&Standing>) -> Self {
+        let own = index.map(|standing| &standing.prepared).filter(|own| own.size == view.key.size);
         Self {
             is_bare: view.is_bare(),
-            is_uniform: view.is_uniform(),
+            is_even: view.palette().is_uniform() || view.palette().usual().is_even(),
+            is_near: problem.closest.1 < NEAR,
             is_scattered: problem.target.is_scattered(),
-            has_hubs: index.is_some_and(|standing| {
-                matches!(standing.prepared.index, Index::Hubs(_)) && standing.prepared.size == view.key.size
+            indexed: own.and_then(|own| own.index.router.as_ref()).map(|router| match router {
+                Router::Hubs(_) => Method::HubLabels,
+                Router::Separators(_) => Method::Separators,
             }),
         }
     }
@@ -46,9 +56,8 @@ impl Facts {
     fn allow(self, method: Method) -> bool {
         match method {
             Method::Pockets => !self.is_bare,
-            Method::HubLabels => self.has_hubs,
-            Method::JumpPoints => self.is_uniform,
-            Method::Straight | Method::Blocks | Method::AStar => true,
+            Method::HubLabels | Method::Separators => self.indexed == Some(method),
+            Method::Straight | Method::JumpPoints | Method::Blocks | Method::AStar => true,
         }
     }
 }
@@ -61,11 +70,15 @@ pub(super) fn plan(
     crosses_scrub: impl Fn() -> bool,
     forced: Option<Method>,
 ) -> impl Iterator<Item = Method> {
-    use Method::{AStar, Blocks, HubLabels, JumpPoints, Pockets, Straight};
-    let pays = move |method| method != JumpPoints || !(facts.is_scattered || crosses_scrub());
+    use Method::{AStar, Blocks, HubLabels, JumpPoints, Pockets, Separators, Straight};
+    let pays = move |method| match method {
+        Separators => !facts.is_near,
+        JumpPoints => facts.is_even && !facts.is_scattered && !crosses_scrub(),
+        _ => true,
+    };
     // Hub labels know only the routes that pass a corner.
     let serves = |method, forced| method == forced || method == AStar || (method, forced) == (Straight, HubLabels);
-    [Straight, Pockets, HubLabels, JumpPoints, Blocks, AStar].into_iter().filter(move |&method| {
+    [Straight, Pockets, HubLabels, JumpPoints, Separators, Blocks, AStar].into_iter().filter(move |&method| {
         facts.allow(method) && forced.map_or_else(|| pays(method), |forced| serves(method, forced))
     })
 }
@@ -83,34 +96,45 @@ pub(super) fn crosses_scrub(grid: &Grid, from: Pos, to: Pos) -> bool {
     from.steps_to(to) > 80 && [from, middle, to].into_iter().all(is_scrub)
 }
 
-/// Near enough, by the Euler number: each has one more outer than inner corner on its north-west.
+/// Near enough, by the Euler number: each has one more outer than inner corner on its north-west. Walls that
+/// touch only at a corner, as on a checkerboard, count apart.
 fn obstacle_count(rows: &[u64]) -> i32 {
     let corners = |(&upper, &lower): (&u64, &u64)| {
         let (outer, inner) = (upper & upper << 1 & lower << 1 & !lower, !upper & !upper << 1 & !lower << 1 & lower);
-        outer.count_ones() as i32 - inner.count_ones() as i32
+        let touching = upper & !upper << 1 & lower << 1 & !lower;
+        (outer | touching).count_ones() as i32 - inner.count_ones() as i32
     };
     rows.iter().zip(&rows[1..]).map(corners).sum()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Method::{AStar, Blocks, HubLabels, JumpPoints, Pockets, Straight};
+    use super::Method::{AStar, Blocks, HubLabels, JumpPoints, Pockets, Separators, Straight};
     use super::*;
 
-    const USUAL: Facts = Facts { is_bare: true, is_uniform: true, is_scattered: false, has_hubs: false };
+    const USUAL: Facts = Facts { is_bare: true, is_even: true, is_near: false, is_scattered: false, indexed: None };
+    const MUDDY: Facts = Facts { is_even: false, indexed: Some(Separators), ..USUAL };
 
     #[test]
     fn each_kind_of_problem_has_its_plan() {
-        let table: [(Facts, bool, Option<Method>, &[Method]); 10] = [
+        let table: [(Facts, bool, Option<Method>, &[Method]); 13] = [
             (USUAL, false, None, &[Straight, JumpPoints, Blocks, AStar]),
             (USUAL, true, None, &[Straight, Blocks, AStar]),
             (Facts { is_bare: false, ..USUAL }, false, None, &[Straight, Pockets, JumpPoints, Blocks, AStar]),
-            (Facts { is_uniform: false, ..USUAL }, false, None, &[Straight, Blocks, AStar]),
+            (Facts { is_even: false, ..USUAL }, false, None, &[Straight, Blocks, AStar]),
             (Facts { is_scattered: true, ..USUAL }, false, None, &[Straight, Blocks, AStar]),
-            (Facts { has_hubs: true, ..USUAL }, false, None, &[Straight, HubLabels, JumpPoints, Blocks, AStar]),
+            (
+                Facts { indexed: Some(HubLabels), ..USUAL },
+                false,
+                None,
+                &[Straight, HubLabels, JumpPoints, Blocks, AStar],
+            ),
             (USUAL, true, Some(JumpPoints), &[JumpPoints, AStar]),
-            (Facts { is_uniform: false, ..USUAL }, false, Some(JumpPoints), &[AStar]),
-            (Facts { has_hubs: true, ..USUAL }, false, Some(HubLabels), &[Straight, HubLabels, AStar]),
+            (Facts { indexed: None, ..MUDDY }, false, Some(Separators), &[AStar]),
+            (MUDDY, false, None, &[Straight, Separators, Blocks, AStar]),
+            (Facts { is_even: true, ..MUDDY }, false, None, &[Straight, JumpPoints, Separators, Blocks, AStar]),
+            (Facts { is_near: true, ..MUDDY }, false, None, &[Straight, Blocks, AStar]),
+            (Facts { indexed: Some(HubLabels), ..USUAL }, false, Some(HubLabels), &[Straight, HubLabels, AStar]),
             (USUAL, false, Some(AStar), &[AStar]),
         ];
         for (row, (facts, is_scrub, forced, methods)) in table.into_iter().enumerate() {

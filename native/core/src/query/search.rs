@@ -105,8 +105,10 @@ pub async fn connected(map: &Map, from: Cell, to: Cell, walker: Walker, meter: &
     let query = Query { walker, budget, max_steps: Some(0), ..Query::new(from, Goal::Cell(to)) };
     let Walker { terrain, size, .. } = &query.walker;
     if *size != Size::ONE || budget.is_none() {
-        match Box::pin(path(map, &query, meter)).await {
-            Err(Why::Budget) => meter.lift_limits(),
+        let answer = Box::pin(path(map, &query, meter)).await;
+        meter.lift_limits();
+        match answer {
+            Err(Why::Budget) => {}
             Err(Why::SystemLimit) => return Err(Stop::SystemLimit),
             answer => return Ok(answer.is_ok()),
         }

@@ -3,7 +3,7 @@
 use super::plan::{Facts, Method, crosses_scrub, plan};
 use crate::engine::{Attempt, Problem, Start, Target, Why};
 use crate::index::Map;
-use crate::method::{Pockets, astar, blocks, indexed, jump, straight};
+use crate::method::{Pockets, astar, blocks, indexed, jump, patched, straight};
 use crate::space::{Pos, Route};
 use crate::view::View;
 use crate::work::{Meter, Stop};
@@ -55,9 +55,16 @@ impl Solver<'_> {
                     Ok(is_shut.then_some(Attempt::Failed(Why::Unreachable)))
                 }
                 (Method::HubLabels, Some(standing)) => indexed::by_hubs(standing, view, problem, meter).await,
-                (Method::JumpPoints, _) => return jump::find(view, problem, bounds(meter).as_ref(), meter).await,
+                (Method::Separators, Some(standing)) => {
+                    Box::pin(indexed::by_separators(standing, view, problem, meter)).await
+                }
+                (Method::JumpPoints, _) if view.is_uniform() => {
+                    let patches = jump::Patches::none(view.cheapest());
+                    Ok(jump::find(view, problem, bounds(meter).as_ref(), &patches, meter).await)
+                }
+                (Method::JumpPoints, _) => Box::pin(patched::find(view, problem, bounds(meter).as_ref(), meter)).await,
                 (Method::Blocks, _) => return blocks::find(view, problem, bounds(meter).as_ref(), meter).await,
-                (Method::HubLabels | Method::AStar, _) => Ok(None),
+                (Method::HubLabels | Method::Separators | Method::AStar, _) => Ok(None),
             };
             match attempt {
                 Ok(None) => {}

@@ -23,3 +23,13 @@ pub use shard::Counters;
 pub(crate) use shard::{Padded, thread_number};
 pub use table::Table;
 pub(crate) use trie::{Trie, hashed, spread};
+
+/// Runs `work`, with all that is inlined into it, in the best vector instructions that there are.
+#[inline]
+pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = Avx2::detect() {
+        return avx2.run(work);
+    }
+    work()
+}

@@ -2,28 +2,36 @@
 
 use fastrand::Rng;
 use lib_path_core::engine::Goal;
-use lib_path_core::index::{Index, Map};
-use lib_path_core::query::Query;
-use lib_path_core::space::Diagonal;
-use lib_path_core::work::complete;
+use lib_path_core::grid::{Barrier, Change, Edit, Terrain};
+use lib_path_core::index::{Index, Map, Router};
+use lib_path_core::query::{Method, Query, search};
+use lib_path_core::space::{Diagonal, Shape};
+use lib_path_core::work::{Meter, complete};
 
 use crate::cases::{Case, cell, check};
 use crate::world::World;
 
-/// From `starts` open cells to every `stride`th cell.
 fn check_pairs(world: &World, map: &Map, starts: usize, stride: usize, seed: u64) {
-    let mut random = Rng::with_seed(seed);
+    check_pairs_by(None, world, map, starts, stride, seed);
+}
+
+/// From `starts` open cells to every `stride`th cell. Gives the number of paths that the forced method found.
+fn check_pairs_by(forced: Option<Method>, world: &World, map: &Map, starts: usize, stride: usize, seed: u64) -> usize {
+    let (mut random, mut found) = (Rng::with_seed(seed), 0);
     let cells: Vec<_> = (0..8 * starts).map(|_| world.random_cell(&mut random)).collect();
     for &from in cells.iter().filter(|&&at| world.cost(at, 1).is_finite()).take(starts) {
         for goal in world.costs_from(from, 1).into_iter().skip(random.usize(..stride)).step_by(stride) {
-            check(world, map, &Query::new(cell(from), Goal::Cell(cell(goal.0))), &[goal], seed);
+            let query = Query { forced, ..Query::new(cell(from), Goal::Cell(cell(goal.0))) };
+            found +=
+                usize::from(check(world, map, &query, &[goal], seed).is_some_and(|answer| answer.method == forced));
         }
     }
+    found
 }
 
 fn with_hubs(world: &World) -> Map {
     let map = complete(world.map().prepared()).unwrap();
-    assert!(matches!(map.index(), Some(Index::Hubs(_))));
+    assert!(matches!(map.index(), Some(Index { router: Some(Router::Hubs(_)), .. })));
     map
 }
 
@@ -57,6 +65,128 @@ fn landmarks_are_right_with_and_without_costs() {
 }
 
 #[test]
+fn separators_are_right() {
+    let mut answered = 0;
+    for seed in 0..240 {
+        let (side, stride) = if seed % 12 == 0 { (150, 31) } else { (36, 2) };
+        let world = World::random(&mut Rng::with_seed(seed), side, 2 + (seed % 4) as u8);
+        answered += check_pairs_by(
+            Some(Method::Separators),
+            &world,
+            &complete(world.map().prepared()).unwrap(),
+            3,
+            stride,
+            seed,
+        );
+    }
+    assert!(answered > 30_000, "only {answered}");
+}
+
+#[test]
+fn a_path_too_dear_for_separators_is_searched_for() {
+    let mut world = World::open(120, 16, Diagonal::NoCornerCutting, std::f64::consts::SQRT_2);
+    world.costs.push(1000.0);
+    (0..1600).for_each(|place| world.set((10 + place / 16, place % 16), 2));
+    let map = complete(world.map().prepared()).unwrap();
+    let method = |x| search(&map, &Query::new(cell((0, 0)), Goal::Cell(cell((x, 1))))).unwrap().method;
+    assert_eq!([40, 119].map(|x| method(x) == Some(Method::Separators)), [true, false]);
+    check_pairs(&world, &map, 8, 1, 0);
+}
+
+/// A world of one cost, but for a few small patches.
+fn patchy(random: &mut Rng, longest_side: i64) -> World {
+    let mut world = World::random(random, longest_side, 1);
+    let usual = world.costs[1];
+    world.costs.extend([0.01, 0.5, 0.999, 1.001, 2.0, 3.0, 1e5].map(|times| (usual * times).clamp(0.01, 1000.0)));
+    for _ in 0..random.u8(1..=5) {
+        let ((left, top), side, value) = (world.random_cell(random), random.i64(1..=4), random.u8(2..9));
+        for at in (0..side * side).map(|place| (left + place % side, top + place / side)) {
+            if world.cost(at, 1).is_finite() && random.u8(..8) > 0 {
+                world.set(at, value);
+            }
+        }
+    }
+    world
+}
+
+#[test]
+fn jump_points_are_right_among_patches() {
+    let mut answered = 0;
+    for seed in 0..400 {
+        let mut random = Rng::with_seed(seed);
+        let (side, stride) = if seed % 8 == 0 { (150, 61) } else { (40, 3) };
+        let world = patchy(&mut random, side);
+        let map = if seed % 3 == 0 { complete(world.map().prepared()).unwrap() } else { world.map() };
+        answered += check_pairs_by(Some(Method::JumpPoints), &world, &map, 2, stride, seed);
+        check_pairs(&world, &map, 1, 4 * stride, seed);
+        for Case { query, seen, goals } in Case::several(&world, 8, &mut random) {
+            check(&seen, &map, &Query { forced: Some(Method::JumpPoints), ..query }, &goals, seed);
+        }
+    }
+    assert!(answered > 50_000, "only {answered}");
+}
+
+#[test]
+fn a_cheap_cell_far_from_both_ends_decides_between_two_ways_round() {
+    for gap in [2, 297] {
+        let mut world = World::open(300, 9, Diagonal::Always, 1.414);
+        world.costs.push(0.5);
+        (3..297).for_each(|x| world.set((x, 4), 0));
+        world.set((gap, 4), 2);
+        let goal = world.costs_from((149, 3), 1)[5 * 300 + 150];
+        let answer =
+            check(&world, &world.map(), &Query::new(cell((149, 3)), Goal::Cell(cell(goal.0))), &[goal], 0).unwrap();
+        assert_eq!(answer.method, Some(Method::JumpPoints));
+        assert!(answer.path.into_cells().contains(&cell((gap, 4))));
+    }
+}
+
+#[test]
+fn an_index_is_right_as_blocks_come_and_go_and_cells_get_dearer() {
+    let edited =
+        |map: &Map, edit: Edit| complete(map.edited(edit, &mut Meter::default())).unwrap().unwrap_or(map.clone());
+    let square = |(x, z), side| Shape::Rect([cell((x, z)), cell((x + side - 1, z + side - 1))]).into();
+    for seed in 0..90 {
+        let mut random = Rng::with_seed(seed);
+        let mut beneath = match seed % 3 {
+            0 => patchy(&mut random, 130),
+            kind => World::random(&mut random, 130, kind as u8 * 2 - 1),
+        };
+        let (mut map, mut blocks) = (complete(beneath.map().prepared()).unwrap(), [None; 24]);
+        let (dear, dearest) = (beneath.costs.len() as u8, beneath.costs[1..].iter().copied().fold(0.0, f64::max));
+        beneath.costs.push((2.0 * dearest).min(1000.0));
+        for _ in 0..2 {
+            for _ in 0..random.u8(1..40) {
+                let (key, at) = (random.u8(..24), beneath.random_cell(&mut random));
+                map = match random.u8(..8) {
+                    0 if beneath.cost(at, 1).is_finite() => {
+                        beneath.set(at, dear);
+                        let material = Terrain::ground(beneath.cost(at, 1)).unwrap().into();
+                        edited(&map, Edit::Set(&[Change { area: square(at, 1), material }]))
+                    }
+                    0..3 => {
+                        blocks[usize::from(key)] = None;
+                        edited(&map, Edit::Unblock { key: &[key] })
+                    }
+                    _ => {
+                        blocks[usize::from(key)] = Some(at);
+                        edited(&map, Edit::Block { key: &[key], area: &square(at, 3), barrier: Barrier::Wall })
+                    }
+                };
+            }
+            let mut world = beneath.clone();
+            for (x, z) in blocks.into_iter().flatten() {
+                (0..9).for_each(|place| world.set((x + place % 3, z + place / 3), 0));
+            }
+            assert!(map.index().is_some(), "seed {seed}");
+            for forced in [None, Some(Method::JumpPoints), Some(Method::Separators)] {
+                check_pairs_by(forced, &world, &map, 1, 67, seed);
+            }
+        }
+    }
+}
+
+#[test]
 fn walkers_areas_and_limits_are_right_with_either_index() {
     for seed in 0..400 {
         let mut random = Rng::with_seed(seed);
@@ -75,7 +205,7 @@ fn a_path_too_long_for_hub_labels_falls_back_to_landmarks() {
         (1..world.width).for_each(|x| world.set((x - z / 2 % 2, z), 0));
     }
     let map = complete(world.map().prepared()).unwrap();
-    assert!(matches!(map.index(), Some(Index::Landmarks(_))));
+    assert!(matches!(map.index(), Some(Index { router: None, .. })));
     check_pairs(&world, &map, 1, 20_011, 0);
 }
 
@@ -86,6 +216,6 @@ fn too_many_corners_fall_back_to_landmarks() {
         world.set((x, z), u8::from(random.u8(..20) == 0));
     }
     let map = complete(world.map().prepared()).unwrap();
-    assert!(matches!(map.index(), Some(Index::Landmarks(_))));
+    assert!(matches!(map.index(), Some(Index { router: None, .. })));
     check_pairs(&world, &map, 1, 30_011, 0);
 }

@@ -26,7 +26,11 @@ pub fn check(world: &World, map: &Map, query: &Query, goals: &[(At, f64)], seed:
             let walked: f64 =
                 cells.windows(2).map(|step| world.step(step[0], step[1], query.walker.size.cells().into())).sum();
             let is_right = least.is_finite() && agrees(cost) && agrees(walked);
-            assert!(is_right, "seed {seed}: {query:?} costs {cost}, walked {walked}, and not {least}");
+            assert!(
+                is_right,
+                "seed {seed}: {query:?} costs {cost} by {:?}, walked {walked}, and not {least}",
+                answer.method
+            );
             assert_eq!(cell(cells[0]), query.from, "seed {seed}");
             assert!(goals.iter().any(|goal| Some(&goal.0) == cells.last()), "seed {seed}: {query:?} ends elsewhere");
             assert!(query.max_cost.is_none_or(|most| cost <= most * (1.0 + 1e-9)), "seed {seed}: {query:?}");

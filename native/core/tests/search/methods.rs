@@ -11,12 +11,13 @@ use crate::world::{At, World};
 
 #[test]
 fn each_method_agrees_with_plain_a_star_and_with_dijkstra() {
-    use Method::{AStar, Blocks, HubLabels, JumpPoints, Pockets, Straight};
-    let methods = [AStar, Straight, Pockets, HubLabels, JumpPoints, Blocks];
-    let mut answered = [0; 6];
-    for seed in 0..300 {
+    use Method::{AStar, Blocks, HubLabels, JumpPoints, Pockets, Separators, Straight};
+    let methods = [AStar, Straight, Pockets, HubLabels, Separators, JumpPoints, Blocks];
+    let mut answered = [0; 7];
+    for seed in 0..500 {
         let mut random = Rng::with_seed(seed);
-        let world = World::random(&mut random, if seed % 10 == 0 { 150 } else { 40 }, [1, 1, 3][seed as usize % 3]);
+        let world =
+            World::random(&mut random, if seed % 10 == 0 { 150 } else { 40 }, [1, 3, 1, 3, 4][seed as usize / 2 % 5]);
         let map = if seed % 2 == 0 { world.map() } else { complete(world.map().prepared()).unwrap() };
         for Case { mut query, seen, goals } in Case::several(&world, 12, &mut random) {
             query.forced = Some(AStar);
@@ -50,6 +51,10 @@ fn each_kind_of_map_is_answered_by_its_method() {
     let walled = open_with(120, |at| u8::from(!is_wall(at))).map();
     let scrub = open_with(120, |(x, z)| u8::from(x % 3 != 1 || z % 3 != 1)).map();
     let muddy = open_with(120, |(x, z)| if is_wall((x, z)) { 0 } else { 1 + (x / 8 % 2) as u8 }).map();
+    let puddle = open_with(120, |(x, z)| if is_wall((x, z)) { 0 } else { 1 + u8::from(x / 4 == 15 && z < 6) }).map();
+    let checkerboard = open_with(120, |(x, z)| ((x + z) % 2) as u8).map();
+    let beyond_clearing =
+        open_with(300, |(x, z)| u8::from((x < 64 || (x + z) % 2 == 1) && (x != 260 || z > 290))).map();
     let to = |x| Goal::Cell(cell((x, 91)));
     let table = [
         (&walled, to(50), Method::Straight),
@@ -59,6 +64,11 @@ fn each_kind_of_map_is_answered_by_its_method() {
         (&scrub, to(50), Method::JumpPoints),
         (&scrub, to(110), Method::Blocks),
         (&muddy, to(110), Method::Blocks),
+        (&complete(muddy.prepared()).unwrap(), to(110), Method::Separators),
+        (&puddle, to(110), Method::JumpPoints),
+        (&complete(puddle.prepared()).unwrap(), Goal::Cell(cell((61, 7))), Method::JumpPoints),
+        (&checkerboard, to(110), Method::Blocks),
+        (&beyond_clearing, to(290), Method::Blocks),
     ];
     for (row, (map, goal, method)) in table.into_iter().enumerate() {
         assert_eq!(search(map, &Query::new(cell((0, 91)), goal)).unwrap().method, Some(method), "row {row}");

@@ -40,7 +40,7 @@ fn neither_pauses_nor_dropped_jobs_change_an_answer_or_its_work() {
         for Case { mut query, .. } in Case::several(&world, 6, &mut random) {
             query.partial = random.bool();
             query.format = [Format::Cells, Format::Smooth][random.usize(..2)];
-            query.forced = (random.u8(..5) == 0).then_some(Method::AStar);
+            query.forced = [Method::AStar, Method::Separators, Method::JumpPoints].get(random.usize(..6)).copied();
             let meter = &mut Meter::default();
             let answer = complete(path(&map, &query, meter));
             let unpaused =

@@ -123,7 +123,9 @@ fn check_walker(scene: &Scene, table: &TerrainTable, size: i64, seed: u64, rando
             Query { walker: walker.clone(), from_blocked: true, ..Query::new(cell(from), Goal::Cell(cell(to))) };
         let cells = |answer: Answer| answer.path.into_cells();
         let first = check(&world, &map, &query, &goals, seed).map(cells);
-        check(&world, &map, &Query { forced: Some(Method::AStar), ..query.clone() }, &goals, seed);
+        for method in [Method::AStar, Method::Separators, Method::JumpPoints] {
+            check(&world, &map, &Query { forced: Some(method), ..query.clone() }, &goals, seed);
+        }
         let is_joined = complete(connected(&map, cell(from), cell(to), walker.clone(), meter));
         assert_eq!(is_joined, Ok(is_open && !goals.is_empty()), "seed {seed}");
         // By now the table has a surface, which must not change the answer.

@@ -2,7 +2,7 @@
 
 use lib_path_core::format::{draw, write_snapshot};
 use lib_path_core::grid::{Barrier, Change, Edit};
-use lib_path_core::index::Index;
+use lib_path_core::index::{Router, Standing};
 use lib_path_core::work::{Meter, Table};
 use rustler::types::atom::ok;
 use rustler::{Atom, Encoder, Env, NifMap, NifResult, ResourceArc, Term};
@@ -17,7 +17,7 @@ use crate::term::reader::Reader;
 use crate::term::values::{CellTerm, DiagonalTerm, Integer, MaterialTerm, Number, cell};
 
 mod atoms {
-    rustler::atoms! { outside, none, hub_labels, landmarks }
+    rustler::atoms! { outside, none, hub_labels, separators, landmarks }
 }
 
 #[derive(NifMap)]
@@ -32,6 +32,7 @@ struct Info {
     regions: usize,
     prepared: bool,
     index: Atom,
+    index_exact: bool,
     indexes: usize,
     kinds: Vec<String>,
     blocks: usize,
@@ -54,11 +55,12 @@ fn grid_info(handle: &GridHandle) -> Info {
         walkable: grid.walkable_count(),
         regions: grid.region_count(),
         prepared: map.index().is_some(),
-        index: match map.index() {
-            Some(Index::Hubs(_)) => atoms::hub_labels(),
-            Some(Index::Landmarks(_)) => atoms::landmarks(),
-            None => atoms::none(),
-        },
+        index: map.index().map_or_else(atoms::none, |index| match index.router {
+            Some(Router::Hubs(_)) => atoms::hub_labels(),
+            Some(Router::Separators(_)) => atoms::separators(),
+            None => atoms::landmarks(),
+        }),
+        index_exact: map.usual_standing().is_some_and(Standing::is_exact),
         indexes: map.indexes().iter().filter(|standing| standing.is_usable()).count(),
         kinds: map.beneath().palette().kinds().into_iter().map(|kind| kind.name().into()).collect(),
         blocks: map.blocks.as_ref().map_or(0, |blocks| blocks.count()),

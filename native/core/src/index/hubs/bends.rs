@@ -1,6 +1,6 @@
 //! Where a shortest path may have to bend, as told by a cell's eight neighbours.
 
-use super::metric::Metric;
+use crate::index::metric::Metric;
 use crate::space::{Diagonal, Direction, Pos};
 use crate::work::Meter;
 

@@ -2,11 +2,11 @@
 
 use super::corners::{self, Sights};
 use super::labelling::Labelling;
-use super::labels::{Labels, Point};
-use super::metric::{Metric, TOO_LONG};
+use super::labels::Labels;
 use super::order;
 use crate::grid::Grid;
-use crate::index::adjacency::Adjacency;
+use crate::index::adjacency::{Adjacency, Point};
+use crate::index::metric::{Metric, TOO_LONG};
 use crate::space::Movement;
 use crate::work::{Held, Meter, Stop, Table};
 
@@ -25,10 +25,10 @@ pub struct Hubs {
 }
 
 impl Hubs {
-    /// Gives [`Stop::Budget`] for a grid that has costs or is past any of the bounds.
+    /// Gives [`Stop::Budget`] for a grid that is past any of the bounds.
     pub(crate) async fn new(grid: &Grid, meter: &mut Meter) -> Result<Self, Stop> {
         let (width, movement) = (grid.layout().width as usize, grid.movement());
-        if !grid.is_uniform() || width * grid.layout().height as usize > MOST_CELLS {
+        if width * grid.layout().height as usize > MOST_CELLS {
             return Err(Stop::Budget);
         }
         meter.set_budget(MOST_WORK);

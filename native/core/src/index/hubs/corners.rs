@@ -5,9 +5,9 @@
 //! each in sight of the last. (Uras, Koenig and Hernández call this the simple subgoal graph.)
 
 use super::bends::Bends;
-use super::labels::{MOST_CORNERS, Point};
-use super::metric::Metric;
-use crate::index::adjacency::Adjacency;
+use super::labels::{MOST_CORNERS, MOST_ENTRIES};
+use crate::index::adjacency::{Adjacency, Point};
+use crate::index::metric::Metric;
 use crate::space::{Diagonal, Direction};
 use crate::work::{Meter, Stop, Table};
 
@@ -80,6 +80,9 @@ struct Survey<'a> {
 pub(super) async fn survey(adjacency: &Adjacency, metric: Metric, meter: &mut Meter) -> Result<(Graph, Sights), Stop> {
     let bends = Bends::table(adjacency.rule, metric, meter).await;
     let cells = find_corners(adjacency, &bends, meter).await?;
+    if cells.len() as f64 * likely_label_length(adjacency, meter).await? > MOST_ENTRIES as f64 {
+        return Err(Stop::Budget);
+    }
     let graph = Graph {
         points: Table::with_room(cells.len(), meter).await?,
         first_link: Table::with_room(cells.len() + 1, meter).await?,
@@ -120,6 +123,22 @@ async fn find_corners(adjacency: &Adjacency, bends: &[Bends], meter: &mut Meter)
         meter.spend(BATCH / 32).await?;
     }
     Ok(cells)
+}
+
+/// On the short side. A label needs a hub in each gap across the map, and obstacles that stand free make the gaps.
+async fn likely_label_length(adjacency: &Adjacency, meter: &mut Meter) -> Result<f64, Stop> {
+    let [east, south, south_east] = [(1, 0), (0, 1), (1, 1)].map(|(dx, dz)| Direction::of(dx, dz).bit());
+    // By the Euler number: links less cells less squares.
+    let mut obstacles = 0;
+    for batch in adjacency.around.chunks(1024) {
+        for &open in batch {
+            let has = |ways: u8| i32::from(open & ways == ways);
+            obstacles += has(east) + has(south) - i32::from(open != 0) - has(east | south | south_east);
+        }
+        meter.spend(batch.len() / 64).await?;
+    }
+    let last = adjacency.pos(adjacency.around.len() - 1).moved(1, 1);
+    Ok(1.25 * (f64::from(obstacles.max(0)) * f64::from(last.x.min(last.z)) / f64::from(last.x.max(last.z))).sqrt())
 }
 
 /// The pairs of steps that a shortest way on an empty map can be made of. A ray is one step twice.

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use super::corners::Graph;
 use super::labels::{Entry, Hop, Labels, MOST_ENTRIES};
-use super::metric::TOO_LONG;
+use crate::index::metric::TOO_LONG;
 use crate::work::{Meter, Stop, Table};
 
 /// The parent of a tree's root.

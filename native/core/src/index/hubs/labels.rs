@@ -1,28 +1,11 @@
 //! What the index stores.
 
-use crate::space::Pos;
+use crate::index::adjacency::Point;
 use crate::work::Table;
 
 pub(super) const MOST_CORNERS: usize = 1 << 17;
 /// In all labels together.
 pub(super) const MOST_ENTRIES: usize = 6 << 20;
-
-/// A position on the grid, in half the room.
-#[derive(Clone, Copy)]
-pub(super) struct Point(u16, u16);
-
-impl From<Pos> for Point {
-    fn from(pos: Pos) -> Self {
-        Self(pos.x as u16, pos.z as u16)
-    }
-}
-
-impl Point {
-    #[inline]
-    pub fn pos(self) -> Pos {
-        Pos::new(self.0.into(), self.1.into())
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry {

@@ -4,7 +4,8 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::build::Hubs;
-use super::labels::{Entry, MOST_ENTRIES, Point};
+use super::labels::{Entry, MOST_ENTRIES};
+use crate::index::adjacency::Point;
 use crate::space::{Pos, Route, corner};
 use crate::work::{Lease, Meter, Pool, Scratch, Stop};
 

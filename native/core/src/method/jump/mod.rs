@@ -1,4 +1,4 @@
-//! Jump point search, for grids whose cells all cost the same.
+//! Jump point search, for grids whose cells all cost the same, but for a few patches.
 //!
 //! Of equally short paths, it follows only those that go diagonally first (along Z first, without
 //! diagonals). From a jump point it sweeps along a diagonal, scans the row and the column from each
@@ -11,11 +11,13 @@ mod avx2;
 mod fan;
 mod nodes;
 mod open_list;
+mod patches;
 mod scan;
 mod search;
 mod turns;
 
 pub(crate) use nodes::Nodes;
+pub(crate) use patches::Patches;
 
 use crate::engine::{Attempt, Problem};
 use crate::index::Bounds;
@@ -25,21 +27,24 @@ use crate::work::{Lease, Meter};
 use fan::OneByOne;
 use search::{Outcome, Search};
 
+/// `None` if there are jump points at nearly every step, so that they save nothing.
 pub(crate) async fn find(
     view: &mut View<'_>,
     problem: &Problem<'_>,
     bounds: Option<&Bounds<'_>>,
+    patches: &Patches,
     meter: &mut Meter,
-) -> Attempt {
-    let (movement, cost) = (view.grid().movement(), view.cheapest());
+) -> Option<Attempt> {
+    let movement = view.grid().movement();
     let mut nodes = Lease::<Nodes>::new();
-    let mut search = Search::new(&mut nodes, problem, bounds, *view.layout(), movement, cost);
+    let mut search = Search::new(&mut nodes, problem, bounds, *view.layout(), movement, patches);
     let (end, stop) = loop {
         let outcome =
             if view.is_bare() { run(&mut search, &mut view.grid(), meter) } else { run(&mut search, view, meter) };
         match outcome {
             Outcome::Found(goal) => break (goal, None),
-            Outcome::Exhausted => return Attempt::exhausted(search.was_limited),
+            Outcome::Exhausted => return Some(Attempt::exhausted(search.was_limited)),
+            Outcome::Due if search.is_crawling() => return None,
             Outcome::Due => {
                 if let Err(stop) = search.checkpoint(meter).await {
                     break (if problem.wants_closest { search.closest.1 } else { 0 }, Some(stop));
@@ -47,11 +52,11 @@ pub(crate) async fn find(
             }
         }
     };
-    let route = route_to(&nodes, end, movement, cost, meter).await;
-    match stop {
+    let route = route_to(&nodes, end, movement, patches, meter).await;
+    Some(match stop {
         None => Attempt::Found(route),
         Some(stop) => Attempt::Stopped(stop, route),
-    }
+    })
 }
 
 fn run(search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
@@ -65,14 +70,14 @@ fn run(search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcom
     search.run(OneByOne, tiles, meter)
 }
 
-async fn route_to(nodes: &Nodes, end: u32, movement: Movement, cost: f64, meter: &mut Meter) -> Route {
+async fn route_to(nodes: &Nodes, end: u32, movement: Movement, patches: &Patches, meter: &mut Meter) -> Route {
     let mut node = nodes.all[end as usize];
     let mut route = Route::at(node.pos);
     while node.length > 0 {
         let parent = nodes.all[node.parent as usize];
         route.extend_to(corner(parent.pos, node.pos, movement.diagonal));
         route.extend_to(parent.pos);
-        route.cost += movement.distance(parent.pos.gaps(node.pos)) * cost;
+        route.cost += movement.distance(parent.pos.gaps(node.pos)) * patches.cost(node.pos);
         node = parent;
         meter.pace(1).await;
     }

@@ -65,6 +65,12 @@ impl Nodes {
         true
     }
 
+    /// Whether the cell has a way that is as short.
+    #[inline(always)]
+    pub(super) fn has_way(&self, pos: Pos, length: u64) -> bool {
+        self.find(pos).1.is_some_and(|known| self.all[known].length <= length)
+    }
+
     /// The cell's slot, and the number of its best node if it has one.
     #[inline(always)]
     fn find(&self, pos: Pos) -> (usize, Option<usize>) {

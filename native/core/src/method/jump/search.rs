@@ -5,6 +5,7 @@ use std::hint::select_unpredictable as select;
 use super::fan::{Fan, Fans, LANES};
 use super::nodes::{Node, Nodes};
 use super::open_list::{GREATEST_RISE, UNIT};
+use super::patches::{HIGHEST_PRICE, Patches};
 use super::scan::{MOST_WORDS, Ray, Scan, scan};
 use super::turns;
 use crate::engine::{Problem, Target};
@@ -20,6 +21,7 @@ const LONGEST_SWEEP: i32 = 64;
 const LEAST_STRAY: i32 = 4;
 // A step adds twice its length to a total at most.
 const _: () = assert!(2 * (2 * LONGEST_SWEEP + 64 * MOST_WORDS) as u64 <= GREATEST_RISE);
+const _: () = assert!(2 * (HIGHEST_PRICE as u64 + 1) <= GREATEST_RISE);
 
 pub(super) enum Outcome {
     Found(u32),
@@ -34,6 +36,9 @@ pub(super) struct Search<'a> {
     hull: Rect,
     /// With the length that a cost of 1 stands for.
     bounds: Option<(&'a Bounds<'a>, f64)>,
+    patches: &'a Patches,
+    /// The area of each cheap patch, with no more than the length that is left from it. Crossing one is taken to be free.
+    shortcuts: Vec<(Rect, u64)>,
     layout: Layout,
     rule: Diagonal,
     is_start_open: bool,
@@ -60,8 +65,9 @@ impl<'a> Search<'a> {
         bounds: Option<&'a Bounds<'a>>,
         layout: Layout,
         movement: Movement,
-        cost: f64,
+        patches: &'a Patches,
     ) -> Self {
+        let cost = patches.usual;
         // At exactly 1 or 2, paths that the pruning tells apart would tie. The nudge is too small
         // to make a longer path win.
         let nudge = UNIT >> 31;
@@ -76,6 +82,8 @@ impl<'a> Search<'a> {
             hull: problem.target.hull,
             // A little less, because of the nudge.
             bounds: bounds.map(|bounds| (bounds, (UNIT - nudge) as f64 / cost)),
+            patches,
+            shortcuts: Vec::new(),
             layout,
             rule: movement.diagonal,
             is_start_open: problem.start.is_open,
@@ -84,10 +92,42 @@ impl<'a> Search<'a> {
             was_limited: false,
             closest: (u64::MAX, 0),
         };
-        search.nodes.open.start(search.length_left(problem.start.pos));
+        if !patches.all.is_empty() {
+            search.find_shortcuts();
+        }
+        let least = search.length_left(problem.start.pos);
+        search.nodes.open.start(least);
         search.open(Place { pos: problem.start.pos, length: 0, parent: 0 }, Direction::from_index(0));
         search.max_length = (problem.max_cost / cost * UNIT as f64) as u64;
         search
+    }
+
+    #[cold]
+    fn find_shortcuts(&mut self) {
+        let between = |one: Rect, other: Rect| {
+            let near = one.nearest(other.nearest(one.min));
+            self.length_across(near.gaps(other.nearest(near)))
+        };
+        let areas = self.patches.all.iter().filter(|patch| patch.is_cheap).map(|patch| patch.area);
+        let mut shortcuts: Vec<_> = areas.map(|area| (area, least(self.zones, |&zone| between(area, zone)))).collect();
+        for done in 0..shortcuts.len() {
+            shortcuts[done..].select_nth_unstable_by_key(0, |&(_, rest)| rest);
+            let (next, onward) = shortcuts[done];
+            for (area, rest) in &mut shortcuts[done + 1..] {
+                *rest = (between(*area, next) + onward).min(*rest);
+            }
+        }
+        self.shortcuts = shortcuts;
+    }
+
+    /// Whether a long search's latest jumps were under two steps on average. It looks only as its table fills.
+    pub fn is_crawling(&self) -> bool {
+        const SAMPLE: usize = 512;
+        let all = &self.nodes.all;
+        let steps = |node: &Node| node.pos.steps_to(all[node.parent as usize].pos) as usize;
+        all.len() > 8 * SAMPLE
+            && self.nodes.is_crowded()
+            && all.iter().rev().take(SAMPLE).map(steps).sum::<usize>() < 2 * SAMPLE
     }
 
     /// Comes after [`Outcome::Due`].
@@ -115,18 +155,19 @@ impl<'a> Search<'a> {
             }
             let left = total - length;
             self.closest = select(left < self.closest.0, (left, number), self.closest);
-            if number == 0 && !self.is_start_open {
-                self.leave_wall(tiles, pos);
-                continue;
-            }
-            if left == 0 && self.target.contains(pos, meter) {
+            let (here, is_in_wall) = (Place { pos, length, parent: number }, number == 0 && !self.is_start_open);
+            if left == 0 && !is_in_wall && self.target.contains(pos, meter) {
                 return Outcome::Found(number);
+            }
+            if is_in_wall || self.patches.all.iter().any(|patch| patch.area.contains(pos)) {
+                self.step_every_way(tiles, here, meter);
+                continue;
             }
 
             let open = tiles.open_around_open_cell(pos);
             let has_open_cell_behind = if self.is_start_open { number != 0 } else { parent != 0 };
             let ways = if has_open_cell_behind { turns::onward(rule, arrival, open) } else { rule.legal_steps(open) };
-            let (here, nodes_before) = (Place { pos, length, parent: number }, self.nodes.all.len());
+            let nodes_before = self.nodes.all.len();
             for way in Direction::among(ways & !sweeps) {
                 let scan = scan(tiles, Ray::new(&self.layout, pos, way.offset()), rule);
                 self.follow(here, way, scan);
@@ -152,13 +193,18 @@ impl<'a> Search<'a> {
         Outcome::Due
     }
 
-    /// Pruning assumes an open cell behind, so a path out of a wall begins with a plain step.
-    #[cold]
-    fn leave_wall(&mut self, tiles: &mut impl Tiles, start: Pos) {
-        for way in Direction::among(self.rule.legal_steps(tiles.open_around(start))) {
-            let length = if way.is_diagonal() { self.diagonal } else { UNIT };
-            self.open(Place { pos: start.step(way), length, parent: 0 }, way);
+    /// Pruning assumes an open cell behind and the usual cost all round, so out of a wall and in a patch steps are plain.
+    #[inline(never)]
+    fn step_every_way(&mut self, tiles: &mut impl Tiles, from: Place, meter: &mut Meter) {
+        let nodes_before = self.nodes.all.len();
+        for way in Direction::among(self.rule.legal_steps(tiles.open_around(from.pos))) {
+            let (pos, step) = (from.pos.step(way), if way.is_diagonal() { self.diagonal } else { UNIT });
+            let length = from.length + (step as f64 * (self.patches.cost(pos) / self.patches.usual)) as u64;
+            self.open(Place { pos, length, ..from }, way);
         }
+        tiles.settle(meter);
+        meter.charge(2);
+        meter.claim((self.nodes.all.len() - nodes_before) * Nodes::NODE_BYTES);
     }
 
     /// Steps along `way`, scanning to both sides, and gives the number of steps.
@@ -216,8 +262,11 @@ impl<'a> Search<'a> {
         first: Place,
         (way, side): (Direction, (i32, i32)),
     ) {
-        let facing_hull = lanes & self.lanes_facing_hull(first.pos, side, fan.line_step);
-        for lane in ones((fans.sift(tiles, fan, lanes, self.rule) | facing_hull).into()) {
+        let mut facing = lanes_facing(self.hull, first.pos, side, fan.line_step);
+        for patch in &self.patches.all {
+            facing |= lanes_facing(patch.area, first.pos, side, fan.line_step);
+        }
+        for lane in ones((fans.sift(tiles, fan, lanes, self.rule) | lanes & facing).into()) {
             let scan = scan(tiles, fan.lane(lane), self.rule);
             self.follow(self.advanced(first, way, lane as i32), Direction::of(side.0, side.1), scan);
         }
@@ -229,7 +278,7 @@ impl<'a> Search<'a> {
         Place { pos: from.pos.moved(dx * steps, dz * steps), length: from.length + steps as u64 * step, ..from }
     }
 
-    /// The step at which a sweep leaves a node to go on from: where it enters a zone, or where it has
+    /// The step at which a sweep leaves a node to go on from: where it enters a zone or a patch, or where it has
     /// led away from the goal for so long that the rest may never be needed.
     #[inline(always)]
     fn sweep_limit(&self, from: Pos, (dx, dz): (i32, i32), distance: i32) -> i32 {
@@ -239,31 +288,27 @@ impl<'a> Search<'a> {
         };
         let toward = steps_to(self.hull.nearest(from));
         let mut limit = (toward.0.min(toward.1).max(0) + LEAST_STRAY + distance / 4).min(LONGEST_SWEEP);
-        for zone in self.zones {
+        let mut stop_at = |zone: Rect| {
             let entry = steps_to(zone.nearest(from.moved(dx, dz)));
             let steps = entry.0.max(entry.1).max(1);
             if zone.contains(from.moved(dx * steps, dz * steps)) {
                 limit = limit.min(steps);
             }
-        }
+        };
+        self.zones.iter().for_each(|&zone| stop_at(zone));
+        self.patches.all.iter().for_each(|patch| stop_at(patch.area));
         limit
-    }
-
-    /// The lanes of a fan from `first` whose lines cross the hull.
-    #[inline(always)]
-    fn lanes_facing_hull(&self, first: Pos, side: (i32, i32), line_step: i32) -> u8 {
-        let lane_of = |pos: Pos| select(side.0 != 0, pos.z - first.z, pos.x - first.x) * line_step;
-        let (one, other) = (lane_of(self.hull.min), lane_of(self.hull.max));
-        let lanes_below = |lane: i32| ((1_u32 << lane.clamp(0, LANES as i32)) - 1) as u8;
-        lanes_below(one.max(other) + 1) & !lanes_below(one.min(other))
     }
 
     /// Opens the jump point that a scan ends at, if there is one.
     #[inline(always)]
     fn follow(&mut self, from: Place, way: Direction, mut scan: Scan) {
-        let ((dx, dz), Rect { min, max }) = (way.offset(), self.hull);
-        let (line, first, last) = select(dx != 0, (from.pos.z, min.z, max.z), (from.pos.x, min.x, max.x));
-        if (line - first) as u32 <= (last - first) as u32 {
+        let (dx, dz) = way.offset();
+        let is_in_line = |Rect { min, max }| {
+            let (line, first, last) = select(dx != 0, (from.pos.z, min.z, max.z), (from.pos.x, min.x, max.x));
+            (line - first) as u32 <= (last - first) as u32
+        };
+        if is_in_line(self.hull) || self.patches.all.iter().any(|patch| is_in_line(patch.area)) {
             scan = self.stop_at_zones(scan, from.pos, (dx, dz));
         }
         if scan.ends_at_jump_point {
@@ -273,10 +318,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Every cell of a zone is a jump point, so that a goal is noticed when its node is expanded.
+    /// Every cell of a zone is a jump point, so that a goal is noticed when its node is expanded. So is
+    /// every cell of a patch.
     #[cold]
     fn stop_at_zones(&self, mut scan: Scan, from: Pos, (dx, dz): (i32, i32)) -> Scan {
-        for zone in self.zones {
+        for zone in self.zones.iter().chain(self.patches.all.iter().map(|patch| &patch.area)) {
             let entry = zone.nearest(from.moved(dx, dz));
             let steps = (entry.x - from.x) * dx + (entry.z - from.z) * dz;
             if (1..=scan.steps).contains(&steps) && entry == from.moved(dx * steps, dz * steps) {
@@ -288,6 +334,10 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn open(&mut self, Place { pos, length, parent }: Place, arrival: Direction) {
+        // A bound costs a trip to memory.
+        if self.bounds.is_some() && self.nodes.has_way(pos, length) {
+            return;
+        }
         let total = length + self.length_left(pos);
         if total > self.max_length {
             self.was_limited = true;
@@ -297,14 +347,28 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
+    fn length_across(&self, (dx, dz): (u32, u32)) -> u64 {
+        u64::from(dx.abs_diff(dz)) * UNIT + u64::from(dx.min(dz)) * self.diagonal
+    }
+
+    #[inline(always)]
     fn length_left(&self, pos: Pos) -> u64 {
-        let to_zone = |zone: &Rect| {
-            let (dx, dz) = pos.gaps(zone.nearest(pos));
-            u64::from(dx.abs_diff(dz)) * UNIT + u64::from(dx.min(dz)) * self.diagonal
-        };
-        let direct = if self.zones.len() == 1 { to_zone(&self.hull) } else { least(self.zones, to_zone) };
+        let to_zone = |zone: &Rect| self.length_across(pos.gaps(zone.nearest(pos)));
+        let mut direct = if self.zones.len() == 1 { to_zone(&self.hull) } else { least(self.zones, to_zone) };
+        for (area, rest) in &self.shortcuts {
+            direct = direct.min(to_zone(area) + rest);
+        }
         self.bounds.map_or(direct, |(bounds, scale)| direct.max((bounds.at(pos) * scale) as u64))
     }
+}
+
+/// The lanes of a fan from `first` whose lines cross an area.
+#[inline(always)]
+fn lanes_facing(area: Rect, first: Pos, side: (i32, i32), line_step: i32) -> u8 {
+    let lane_of = |pos: Pos| select(side.0 != 0, pos.z - first.z, pos.x - first.x) * line_step;
+    let (one, other) = (lane_of(area.min), lane_of(area.max));
+    let lanes_below = |lane: i32| ((1_u32 << lane.clamp(0, LANES as i32)) - 1) as u8;
+    lanes_below(one.max(other) + 1) & !lanes_below(one.min(other))
 }
 
 #[inline(never)]
