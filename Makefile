@@ -85,7 +85,7 @@ lint: lint-rust lint-erlang
 
 lint-rust: setup-lint
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --all-features --locked -- --deny warnings
+	cargo clippy --workspace --all-targets --features fault_injection,libtcod --locked -- --deny warnings
 
 lint-erlang: setup-lint tools
 	@echo efmt --check

@@ -27,16 +27,22 @@ beside({Label, Baseline}) ->
                []),
     Rows = lists:flatmap(fun(Map) -> rows(Map, Baseline) end, bench_maps:game_set()),
     Header = ["Map", "Length", "Queries", Label ++ ", µs", "Loaded, µs", "Times faster", "Host, µs", "Times faster"],
-    bench:table(Header, Rows),
+    bench:table(Header, [ Exact || {Exact, _} <- Rows ]),
     bench:note("Each time is the mean of a query in the best round; a round of over 2 s is run only once. "
                "Every answer was =:= to the baseline's.",
-               []).
+               []),
+    bench:heading("The same with ties => any"),
+    bench:table(["Map", "Length", "Unprepared, µs", "Times faster", "Prepared, µs", "Times faster"],
+                [ Any || {_, Any} <- Rows ]),
+    bench:note("Every path cost what the baseline's did.", []).
 
 
 rows(#{name := Name} = Map, Baseline) ->
     Scenarios = bench_maps:scenarios(Map),
     Bands = [ {Label, bench:evenly(Count, between(Min, Max, Scenarios))} || {Label, Min, Max, Count} <- ?BANDS ],
-    Rows = fun() -> [ [Name, Label | row(Queries, Baseline)] || {Label, [_ | _] = Queries} <- Bands ] end,
+    Grids = [_, Prepared] = [test_map:grid(Map), test_map:grid(Map)],
+    ok = lib_path_grid:prepare(Prepared),
+    Rows = fun() -> [ row([Name, Label], Queries, Baseline, Grids) || {Label, [_ | _] = Queries} <- Bands ] end,
     with_both(Map, Rows).
 
 
@@ -44,11 +50,26 @@ between(Min, Max, Scenarios) ->
     [ {From, To} || {From, To, Length} <- Scenarios, Length >= Min, Length < Max ].
 
 
-row(Queries, Baseline) ->
+row(Labels, Queries, Baseline, Grids) ->
     #{best := Theirs, results := Expected} = bench:measure(search(Baseline, host), Queries),
     Loaded = checked_time(loaded, Queries, Expected),
     Host = checked_time(host, Queries, Expected),
-    [length(Queries), Theirs, Loaded, Theirs / Loaded, Host, Theirs / Host].
+    [Plain, Prepared] = [ any_ties_time(Grid, Queries, Expected) || Grid <- Grids ],
+    {Labels ++ [length(Queries), Theirs, Loaded, Theirs / Loaded, Host, Theirs / Host],
+     Labels ++ [Plain, Theirs / Plain, Prepared, Theirs / Prepared]}.
+
+
+any_ties_time(Grid, Queries, Expected) ->
+    ok = lib_path:load_map(any_ties, {grid, Grid}, #{ties => any}),
+    #{best := Time, results := Results} = bench:measure(search(lib_path, any_ties), Queries),
+    lib_path:unload_map(any_ties),
+    Agrees = fun({_, Ours}, {_, Theirs}) -> property:same_cost(Ours, Theirs);
+                (Ours, Theirs) -> Ours =:= Theirs
+             end,
+    case [ Query || {Query, Ours, Theirs} <- lists:zip3(Queries, Results, Expected), not Agrees(Ours, Theirs) ] of
+        [] -> Time;
+        Wrong -> error({costs_differ, Wrong})
+    end.
 
 
 by_map_size() ->

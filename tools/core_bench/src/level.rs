@@ -8,6 +8,7 @@ use lib_path_core::format::{Options, read_file};
 use lib_path_core::space::Pos;
 use lib_path_core::work::{Meter, complete};
 
+pub const GAME_SET: [&str; 5] = ["den520d", "brc202d", "AR0011SR", "Aftershock", "Paris_1_512"];
 /// Evenly spaced scenarios taken from each map.
 const QUERIES: usize = 400;
 
@@ -36,7 +37,8 @@ impl Level {
         for entry in fs::read_dir(folder)? {
             let file = entry?.file_name().to_string_lossy().into_owned();
             if let Some(name) = file.strip_suffix(".map.scen")
-                && (names.is_empty() || names.iter().any(|wanted| wanted == name))
+                && (names.is_empty()
+                    || names.iter().any(|wanted| wanted == name || wanted == "game" && GAME_SET.contains(&name)))
             {
                 levels.push(Self::read(folder, name).map_err(|error| format!("{name}: {error}"))?);
             }
@@ -68,6 +70,11 @@ impl Level {
     pub fn cost(&self, x: i32, z: i32) -> u8 {
         let is_on_map = (0..self.width).contains(&x) && (0..self.height).contains(&z);
         if is_on_map { self.costs[(z * self.width + x) as usize] } else { 0 }
+    }
+
+    pub fn random_open_cell(&self, random: &mut fastrand::Rng) -> (i32, i32) {
+        let mut cells = std::iter::repeat_with(|| (random.i32(0..self.width), random.i32(0..self.height)));
+        cells.find(|&(x, z)| self.cost(x, z) > 0).expect("the cells never end")
     }
 
     /// The map under seeded rectangles, 8 to 40 cells a side, that cost 1 to 5. Their area is that of the map.

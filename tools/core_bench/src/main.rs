@@ -1,8 +1,12 @@
 //! Measures the core beside other Rust pathfinders, in one run, and prints Markdown.
 //!
-//! `lib_path_bench DIR [TABLE [MAP...]]` runs on the Moving AI maps in DIR that have scenarios.
+//! `lib_path_bench DIR [TABLE,... [MAP...]]` runs on the Moving AI maps in DIR that have scenarios. The map `game`
+//! stands for the game set.
 //! `make bench ONLY=peers MAPS=DIR` runs every table.
 
+mod changes;
+#[cfg(feature = "indexed_peers")]
+mod indexed_peers;
 mod level;
 #[cfg(feature = "libtcod")]
 mod libtcod;
@@ -20,10 +24,19 @@ use level::Level;
 
 type Table = fn(&[Level]);
 
-const TABLES: [(&str, Table); 6] = [
+const TABLES: &[(&str, Table)] = &[
     ("uniform", tables::uniform),
     ("always", tables::always),
     ("costs", tables::costs),
+    ("patches", changes::patches),
+    ("doors", changes::doors),
+    ("doors-costs", changes::doors_with_costs),
+    ("separators", prepared::beside_landmarks),
+    #[cfg(feature = "indexed_peers")]
+    ("cch", indexed_peers::contraction_hierarchy),
+    #[cfg(feature = "indexed_peers")]
+    ("hierarchical", indexed_peers::hierarchical),
+    ("checkerboard", tables::checkerboard),
     ("lengths", prepared::by_length),
     ("scaling", tables::scaling),
     ("visible", views::visible),
@@ -41,7 +54,9 @@ const ALONE: [(&str, Table); 5] = [
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let tables: Vec<_> = match arguments.get(1) {
-        Some(wanted) => TABLES.iter().chain(&ALONE).filter(|(name, _)| name == wanted).collect(),
+        Some(wanted) => {
+            TABLES.iter().chain(&ALONE).filter(|(name, _)| wanted.split(',').any(|one| one == *name)).collect()
+        }
         None => TABLES.iter().collect(),
     };
     let (Some(folder), false) = (arguments.first(), tables.is_empty()) else {

@@ -6,10 +6,10 @@ use std::time::Instant;
 
 use lib_path_core::engine::Goal;
 use lib_path_core::format::{Legend, Options, Value, read_cells};
-use lib_path_core::grid::Terrain;
-use lib_path_core::index::{Index, Map};
-use lib_path_core::query::{Format, Query};
-use lib_path_core::space::{Cell, Diagonal};
+use lib_path_core::grid::{Edit, Terrain};
+use lib_path_core::index::{Map, Router};
+use lib_path_core::query::{Format, Method, Query};
+use lib_path_core::space::{Area, Cell, Diagonal, Shape};
 use lib_path_core::work::{Meter, complete};
 
 use crate::level::{Level, Scenario};
@@ -22,10 +22,14 @@ pub struct Prepared {
 }
 
 pub fn load(level: &Level, diagonal: Diagonal) -> Map {
+    load_with(level, diagonal, SQRT_2)
+}
+
+pub fn load_with(level: &Level, diagonal: Diagonal, diagonal_cost: f64) -> Map {
     let terrain = |cost: u8| Terrain::ground(cost.into()).unwrap_or(Terrain::Wall).into();
     let legend =
         Legend { entries: (0..=5).map(|cost| (Value::Integer(cost.into()), terrain(cost))).collect(), default: None };
-    let options = Options { legend, diagonal: Some(diagonal), diagonal_cost: Some(SQRT_2), origin: None };
+    let options = Options { legend, diagonal: Some(diagonal), diagonal_cost: Some(diagonal_cost), origin: None };
     let (width, height) = (level.width as u64, level.height as u64);
     complete(read_cells(width, height, &level.costs, &options, &mut Meter::default()))
         .expect("the map has loaded once")
@@ -36,14 +40,35 @@ pub fn prepare(map: &Map) -> Prepared {
     let began = Instant::now();
     let map = complete(map.prepared()).expect("scratch memory has no limit here");
     let (seconds, index) = (began.elapsed().as_secs_f64(), map.index().expect("the map is prepared"));
-    let kind = if matches!(index, Index::Hubs(_)) { "hub labels" } else { "landmarks" };
+    let kind = match index.router {
+        Some(Router::Hubs(_)) => "hub labels",
+        Some(Router::Separators(_)) => "separators",
+        None => "landmarks",
+    };
     Prepared { seconds, megabytes: index.bytes() as f64 / 1e6, kind, map }
+}
+
+pub fn cell((x, z): (i32, i32)) -> Cell {
+    Cell::new(x.into(), z.into())
+}
+
+/// A square with this first cell.
+pub fn square((x, z): (i32, i32), side: i32) -> Area {
+    Shape::Rect([cell((x, z)), cell((x + side - 1, z + side - 1))]).into()
+}
+
+pub fn edited(map: &Map, edit: Edit) -> Map {
+    complete(map.edited(edit, &mut Meter::default())).expect("the edit is on the map").unwrap_or_else(|| map.clone())
 }
 
 /// The cost of the path, whose cells are all produced.
 pub fn search(map: &Map, scenario: &Scenario, format: Format) -> f64 {
-    let cell = |(x, z): (i32, i32)| Cell::new(x.into(), z.into());
-    let query = Query { format, ..Query::new(cell(scenario.from), Goal::Cell(cell(scenario.to))) };
+    search_by(None, map, scenario, format)
+}
+
+#[inline]
+pub fn search_by(forced: Option<Method>, map: &Map, scenario: &Scenario, format: Format) -> f64 {
+    let query = Query { format, forced, ..Query::new(cell(scenario.from), Goal::Cell(cell(scenario.to))) };
     lib_path_core::query::search(map, &query).map_or(f64::INFINITY, |answer| {
         let cost = answer.path.cost;
         for cell in answer.path {

@@ -2,10 +2,11 @@
 
 use lib_path_core::query::Format;
 use lib_path_core::space::Diagonal;
+use lib_path_core::work::complete;
 
 use crate::level::Level;
 use crate::ours::{self, Prepared};
-use crate::report::{figure, heading, row};
+use crate::report::{figure, heading, means, row};
 use crate::tables::{COMPUTED, checked, time_ours};
 
 /// The columns that [`describe`] fills.
@@ -48,4 +49,22 @@ pub fn alone(levels: &[Level]) {
 
 pub fn alone_with_costs(levels: &[Level]) {
     alone(&levels.iter().map(Level::with_patches).collect::<Vec<_>>());
+}
+
+pub fn beside_landmarks(levels: &[Level]) {
+    heading(
+        "With costs: separators beside landmarks alone",
+        &[&["Map", "Landmarks, µs", "Prepared, µs", "×"][..], &INDEX].concat(),
+    );
+    let mut gains = Vec::new();
+    for level in levels {
+        let patched = level.with_patches();
+        let index = prepare(&patched);
+        let landmarks = complete(index.map.with_landmarks()).expect("scratch memory has no limit here");
+        let slow = time_ours(&patched, &landmarks, Format::Turns);
+        let quick = checked(level, index.kind, &time_ours(level, &index.map, Format::Turns), &slow.results, COMPUTED);
+        row(&level.name, [slow.micros, quick, slow.micros / quick].map(figure).into_iter().chain(describe(&index)));
+        gains.push((&*level.name, slow.micros / quick));
+    }
+    means("Separators", &gains);
 }

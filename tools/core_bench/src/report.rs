@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::level::GAME_SET;
+
 /// Rounds go on for this long, and there are two at least.
 const PATIENCE: Duration = Duration::from_millis(400);
 
@@ -13,10 +15,19 @@ pub struct Timed<T> {
 }
 
 /// Runs `work` on each input in turn, round after round.
-pub fn timed<I, T>(inputs: &[I], mut work: impl FnMut(&I) -> T) -> Timed<T> {
+pub fn timed<I, T>(inputs: &[I], work: impl FnMut(&I) -> T) -> Timed<T> {
+    timed_for(PATIENCE, inputs, work)
+}
+
+/// For one of many runs whose times are added up.
+pub fn briefly<I, T>(inputs: &[I], work: impl FnMut(&I) -> T) -> Timed<T> {
+    timed_for(PATIENCE / 16, inputs, work)
+}
+
+fn timed_for<I, T>(patience: Duration, inputs: &[I], mut work: impl FnMut(&I) -> T) -> Timed<T> {
     let (began, mut best, mut results) = (Instant::now(), vec![Duration::MAX; inputs.len()], Vec::new());
     for round in 0.. {
-        if round >= 2 && began.elapsed() > PATIENCE {
+        if round >= 2 && began.elapsed() > patience {
             break;
         }
         results.clear();
@@ -28,6 +39,12 @@ pub fn timed<I, T>(inputs: &[I], mut work: impl FnMut(&I) -> T) -> Timed<T> {
         }
     }
     Timed { micros: best.iter().sum::<Duration>().as_secs_f64() * 1e6 / inputs.len() as f64, each: best, results }
+}
+
+/// In µs.
+pub fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1e6
 }
 
 /// About three digits.
@@ -46,10 +63,8 @@ pub fn row(label: &str, cells: impl IntoIterator<Item = String>) {
 
 /// Prints the geometric mean of the speed-ups on each named set of maps that is all there.
 pub fn means(what: &str, speed_ups: &[(&str, f64)]) {
-    const SETS: [(&str, &[&str]); 2] = [
-        ("the game set", &["den520d", "brc202d", "AR0011SR", "Aftershock", "Paris_1_512"]),
-        ("rooms, maze and random", &["8room_000", "maze512-8-0", "random512-10-0"]),
-    ];
+    const SETS: [(&str, &[&str]); 2] =
+        [("the game set", &GAME_SET), ("rooms, maze and random", &["8room_000", "maze512-8-0", "random512-10-0"])];
     let all: Vec<&str> = speed_ups.iter().map(|(name, _)| *name).collect();
     let mean = |&(set, names): &(&str, &[&str])| {
         let logs = names.iter().map(|name| speed_ups.iter().find(|(map, _)| map == name).map(|(_, ratio)| ratio.ln()));

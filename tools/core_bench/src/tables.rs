@@ -121,6 +121,46 @@ pub fn scaling(levels: &[Level]) {
     println!();
 }
 
+/// Boards of 1024×1024 on which an estimate says little, beside a field that covers them.
+pub fn checkerboard(_: &[Level]) {
+    const SIDE: i32 = 1024;
+    heading("A long path on a checkerboard", &["Dark squares", "To", "Path, ms", "Field, ms", "Path over field"]);
+    let boards = [
+        ("Walls", 0, false, 0),
+        ("Walls, and a long wall", 0, true, 0),
+        ("The same from a clearing", 0, true, 64),
+        ("Cost 5", 5, false, 0),
+    ];
+    for (name, dark, is_walled, clearing) in boards {
+        let cost = |x: i32, z: i32| match (x + z) % 2 {
+            _ if is_walled && x == SIDE - 9 && z > 8 => 0,
+            _ if x.max(z) < clearing => 1,
+            0 => 1,
+            _ => dark,
+        };
+        let costs = (0..SIDE * SIDE).map(|place| cost(place % SIDE, place / SIDE)).collect();
+        let level = Level { name: name.into(), width: SIDE, height: SIDE, costs, scenarios: Vec::new() };
+        let (map, walker) = (ours::load(&level, Diagonal::Always), Walker::default());
+        for to in [(SIDE - 2, 0), (SIDE - 1, SIDE / 2 + 1), (SIDE - 2, SIDE - 4)] {
+            let scenario = Scenario { from: (0, 0), to, length: f64::NAN };
+            let path = timed(&[scenario], |scenario| ours::search(&map, scenario, Format::Turns));
+            let path = checked(
+                &Level { scenarios: vec![scenario], ..level.clone() },
+                "lib_path",
+                &path,
+                &[peers::a_star(&level, &scenario, true)],
+                COMPUTED,
+            );
+            let field = timed(&[()], |()| {
+                complete(Field::new(map.surfaces(), &Goal::Cell(ours::cell(to)), &walker, None, &mut Meter::default()))
+            })
+            .micros;
+            row(name, [format!("{to:?}")].into_iter().chain([path / 1e3, field / 1e3, path / field].map(figure)));
+        }
+    }
+    println!();
+}
+
 /// A line for each query: its µs, and then its two ends.
 pub fn queries(levels: &[Level]) {
     for level in levels {
