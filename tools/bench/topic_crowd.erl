@@ -137,7 +137,8 @@ avoiding(#{name := Name} = Map) ->
                                  length(Cells) >= 10,
                                  length(Cells) =< 30 ],
                   Time = fun(Options) ->
-                                 bench:time(fun({From, To}) -> lib_path_search:path(Grid, From, To, Options) end, Queries)
+                                 Search = fun({From, To}) -> lib_path_search:path(Grid, From, To, Options) end,
+                                 bench:time(Search, Queries)
                          end,
                   {Free, Avoiding} = {Time(#{}), Time(#{avoid => [Crowd]})},
                   [Where, Free, Avoiding, Avoiding / Free]

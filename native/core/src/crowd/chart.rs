@@ -87,10 +87,13 @@ impl Window {
         (open, cells / 16)
     }
 
-    /// Takes out of `rows` the positions at which a member of this size would cover an occupied cell.
-    pub fn shun(self, rows: &mut Rows, occupancy: &Occupancy, layout: &Layout, size: Size) {
+    /// Takes out of `rows` the positions at which a member of this size would cover an occupied cell, its `own` apart.
+    pub fn shun(self, rows: &mut Rows, occupancy: &Occupancy, layout: &Layout, (size, own): (Size, Option<Rect>)) {
+        let own_part = |pos: Pos| own.and_then(|own| own.intersection(Rect { min: pos, max: pos.moved(63, 0) }));
+        let own_word =
+            |pos| own_part(pos).map_or(0, |part| u64::MAX >> (63 - (part.max.x - part.min.x)) << within(part.min.x));
         for offset in size.footprint(Pos::default()).cells() {
-            let taken = Self(self.0.moved(offset.x, offset.z)).read(layout, |pos| occupancy.word(pos));
+            let taken = Self(self.0.moved(offset.x, offset.z)).read(layout, |pos| occupancy.word(pos) & !own_word(pos));
             rows.iter_mut().zip(taken).for_each(|(row, taken)| *row &= !taken);
         }
     }

@@ -7,7 +7,7 @@ use super::state::Crowd;
 use crate::grid::Grid;
 use crate::space::{Direction, Pos};
 use crate::view::Tiles;
-use crate::work::{Meter, Stop};
+use crate::work::Meter;
 
 /// The most cells of a corridor that a member looks along.
 const FARTHEST: usize = 64;
@@ -16,6 +16,14 @@ enum Onward {
     DeadEnd,
     Only(Pos),
     Fork,
+}
+
+/// Whether an open cell is in a passage that is one or two cells wide.
+pub(super) fn is_narrow(surface: &Grid, pos: Pos) -> bool {
+    [(1, 0), (0, 1)].into_iter().any(|(dx, dz)| {
+        let is_wall = |cells: i32| !surface.is_open(pos.moved(cells * dx, cells * dz));
+        is_wall(1) && (is_wall(-1) || is_wall(-2)) || is_wall(-1) && is_wall(2)
+    })
 }
 
 impl Crowd {
@@ -42,13 +50,13 @@ impl Crowd {
 
     /// Whether `pusher`, on its way from `behind` to `ahead`, would push `other` from there to no avail:
     /// it comes to its goal or a dead end before any fork, and `other` has no goal further on.
-    pub(super) async fn would_corner(
+    pub(super) fn would_corner(
         &self,
         map: &Grid,
         [pusher, other]: [&Mover; 2],
         [mut behind, mut ahead]: [Pos; 2],
         meter: &mut Meter,
-    ) -> Result<bool, Stop> {
+    ) -> bool {
         let surface = self.breeds[self.members[pusher.slot].breed].surface();
         let mut wants_back = other.pos == ahead && other.wants(behind.into());
         for _ in 0..FARTHEST {
@@ -56,17 +64,17 @@ impl Crowd {
             if matches!(onward, Onward::Fork) {
                 break;
             }
-            wants_back = wants_back || self.parties[other.party].is_met_at(map, ahead, other.size, meter).await?;
+            wants_back = wants_back || self.parties[other.party].seems_met_at(map, ahead, other.size, meter);
             match onward {
-                Onward::Only(next) if !self.parties[pusher.party].is_met_at(map, ahead, pusher.size, meter).await? => {
+                Onward::Only(next) if !self.parties[pusher.party].seems_met_at(map, ahead, pusher.size, meter) => {
                     (behind, ahead) = (ahead, next);
                 }
-                Onward::Only(_) => return Ok(wants_back),
-                _ => return Ok(true),
+                Onward::Only(_) => return wants_back,
+                _ => return true,
             }
-            meter.spend(1).await?;
+            meter.charge(1);
         }
-        Ok(false)
+        false
     }
 
     /// Whether backing away from `other` may bring the mover to a fork.

@@ -1,10 +1,14 @@
 //! One member's order, and how far it has come with it.
 
+use super::breed::Breed;
 use super::guide::Guide;
 use super::interned::Handle;
 use super::member::Slot;
+use super::party::Party;
 use crate::engine::Why;
-use crate::space::Pos;
+use crate::grid::Grid;
+use crate::space::{Pos, Size};
+use crate::work::{Meter, Stop};
 
 /// An order remembers this many of the obstacles that it has named.
 const MOST_NAMED: usize = 64;
@@ -28,6 +32,7 @@ pub(super) enum Status {
 }
 
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub(super) struct Errand {
     pub party: Handle,
     /// Only advice, so a tick may change it before it is sure to end.
@@ -42,10 +47,13 @@ pub(super) struct Errand {
     pub status: Status,
     pub has_stalled: bool,
     /// Whether its goal is met at a position, for a version of the party.
-    pub checked: Option<(Pos, u64, bool)>,
+    checked: Option<(Pos, u64, bool)>,
     pub is_new: bool,
     /// Ticks on end in which it could not step, though nobody ahead of it in the queue was in its way.
     pub thwarted: u8,
+    pub has_shoved: bool,
+    /// Whether it came closer at its last chance.
+    pub has_advanced: bool,
     /// The member that it is backing out of a corridor for.
     pub yields_to: Option<Slot>,
     /// Whether it has named the obstacle of this course, or had done so before.
@@ -69,6 +77,26 @@ impl Errand {
     #[inline]
     pub fn guide(&mut self) -> Option<&mut Guide> {
         if let Course::Guided(guide) = &mut self.course { Some(guide) } else { None }
+    }
+
+    /// Whether its goal is met at `pos`, if that is known without [`Self::check`].
+    #[inline]
+    pub fn is_met(&self, party: &Party, pos: Pos, size: Size) -> Option<bool> {
+        if party.is_far(pos, size) {
+            return Some(false);
+        }
+        self.checked.filter(|checked| (checked.0, checked.1) == (pos, party.version)).map(|checked| checked.2)
+    }
+
+    pub async fn check(
+        &mut self,
+        (party, breed): (&Party, &Breed),
+        (map, pos): (&Grid, Pos),
+        meter: &mut Meter,
+    ) -> Result<bool, Stop> {
+        let is_met = breed.surface().is_open(pos) && party.is_met_at(map, pos, breed.walker.size, meter).await?;
+        self.checked = Some((pos, party.version, is_met));
+        Ok(is_met)
     }
 
     pub fn has_named(&self, hash: u64) -> bool {

@@ -103,21 +103,26 @@ impl Floor {
         cells.cells().for_each(|pos| self.page_mut(pos).spots[spot_of(pos)].claim = claim);
     }
 
-    /// The member's cells are free, if it is solid.
+    /// It may take over cells from members that are yet to leave them.
     #[inline]
     pub fn enter(&mut self, slot: Slot, member: &Member) {
-        for pos in self.toggle(member) {
+        let Some(cells) = self.toggle(member) else { return };
+        for pos in cells {
             let page = self.page_mut(pos);
-            (page.spots[spot_of(pos)].owner, page.owned) = (slot as u32 + 1, page.owned + 1);
+            page.owned += 1;
+            page.spots[spot_of(pos)].owner = slot as u32 + 1;
         }
     }
 
     /// The member is as it was when it entered.
     #[inline]
-    pub fn leave(&mut self, member: &Member) {
-        for pos in self.toggle(member) {
+    pub fn leave(&mut self, slot: Slot, member: &Member) {
+        let Some(cells) = self.toggle(member) else { return };
+        for pos in cells {
             let page = self.page_mut(pos);
-            (page.spots[spot_of(pos)].owner, page.owned) = (0, page.owned - 1);
+            let owner = &mut page.spots[spot_of(pos)].owner;
+            *owner = if *owner == slot as u32 + 1 { 0 } else { *owner };
+            page.owned -= 1;
             if page.owned == 0 {
                 let square = self.square_of(pos);
                 self.spare.push(std::mem::take(&mut self.places[square]));
@@ -127,7 +132,7 @@ impl Floor {
 
     /// Gives the cells that the member owns.
     #[inline]
-    fn toggle(&mut self, member: &Member) -> impl Iterator<Item = Pos> + use<> {
+    fn toggle(&mut self, member: &Member) -> Option<impl Iterator<Item = Pos> + use<>> {
         let body = member.body();
         if member.is_solid {
             Arc::make_mut(&mut self.solid).toggle(body);
@@ -136,6 +141,6 @@ impl Floor {
                 self.fixed_changes += 1;
             }
         }
-        member.is_solid.then_some(body).into_iter().flat_map(Rect::cells)
+        member.is_solid.then(|| body.cells())
     }
 }

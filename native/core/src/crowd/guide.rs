@@ -40,6 +40,8 @@ pub(super) struct Footing<'a> {
     pub surface: &'a Grid,
     pub size: Size,
     pub shunned: Option<&'a Occupancy>,
+    /// Its cells, if they are among those.
+    pub own: Option<Rect>,
 }
 
 impl Footing<'_> {
@@ -47,7 +49,7 @@ impl Footing<'_> {
         let open = window.open(self.surface);
         let mut bed = Bed { window, rule: self.surface.movement().diagonal, open, allowed: open };
         if let Some(occupancy) = self.shunned {
-            window.shun(&mut bed.allowed, occupancy, self.surface.layout(), self.size);
+            window.shun(&mut bed.allowed, occupancy, self.surface.layout(), (self.size, self.own));
             meter.charge(2 * self.size.cells().pow(2) as usize);
         }
         bed

@@ -51,6 +51,8 @@ pub(super) struct Member {
     pub mover: Option<u32>,
     /// The last attempt at a tick that looked at its view.
     pub viewed: u64,
+    /// While views are worked out, if it has changed in one: where it ends, and its place in the report's moves.
+    pub told_move: (Pos, u32),
 }
 
 impl Member {

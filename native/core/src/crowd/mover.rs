@@ -16,6 +16,18 @@ pub(super) enum Choice {
     Stays,
 }
 
+/// Who chooses first. Those in a doorway clear it, and a stream that is moving is not broken up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rank {
+    ShutIn,
+    InPassage,
+    Advancing,
+    HeldUp,
+    Waiting,
+    /// It has no step to take, unless it is pushed.
+    Idle,
+}
+
 #[derive(Clone, Copy)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub(super) struct Mover {
@@ -29,12 +41,15 @@ pub(super) struct Mover {
     pub status: Status,
     /// Whether it is walking up to an obstacle.
     pub is_obstructed: bool,
+    /// Whether it stands where it can't, as when a door has closed on it.
+    pub is_shut_in: bool,
     /// Its legal steps, as a mask of [`Direction::bit`].
     pub exits: u8,
     /// Of those, the ones that it would like.
     pub slopes: Slopes,
     pub aim: Pos,
 
+    pub rank: Rank,
     pub choice: Choice,
     /// The mover whose turn it was when this one chose.
     pub turn: u32,
@@ -44,6 +59,8 @@ pub(super) struct Mover {
     pub has_met_fixed: bool,
     /// It stays, and not for anyone ahead of it in the queue.
     pub is_thwarted: bool,
+    /// Its turn drove a member on before it, since one of the two is too large to be passed in a step.
+    pub has_shoved: bool,
     pub yields_to: Option<Slot>,
 
     /// What its step costs.

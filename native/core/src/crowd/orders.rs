@@ -45,7 +45,7 @@ impl Crowd {
     fn set_ordered(&mut self, slot: Slot, is_ordered: bool) {
         let member = &mut self.members[slot];
         if member.mover.is_some() != is_ordered {
-            self.floor.leave(member);
+            self.floor.leave(slot, member);
             member.mover = is_ordered.then_some(0);
             self.floor.enter(slot, member);
         }

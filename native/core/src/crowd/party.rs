@@ -12,7 +12,7 @@ use crate::engine::{Band, Goal};
 use crate::grid::Grid;
 use crate::query::Query;
 use crate::space::{Cell, Layout, Pos, Rect, Size};
-use crate::work::{Held, Meter, Stop, Table, memory};
+use crate::work::{Held, Meter, Stop, Table, complete, memory};
 
 /// A longer list of cells is looked up, and not read through.
 const LONGEST_READ: usize = 32;
@@ -38,7 +38,7 @@ type Audience = (Fingerprint, bool);
 pub(super) struct Party {
     pub key: Fingerprint,
     /// Holds the goal as it is now, ready for the next search.
-    pub query: Query,
+    pub query: Box<Query>,
     pub quarry: Table<Quarry>,
     /// The cells of the member that it chases. No chaser enters them.
     pub chased: Option<Rect>,
@@ -52,8 +52,8 @@ pub(super) struct Party {
     /// Rises whenever the goal's cells may have changed.
     pub version: u64,
     map_version: u64,
-    /// The last time that it was brought up to date.
-    pub followed: u64,
+    /// The last pass that brought it up to date.
+    followed: u64,
     /// Whether a member that it speaks of was removed.
     pub is_void: bool,
     held: Held,
@@ -63,7 +63,7 @@ impl Party {
     pub async fn new(mut goal: Goal, quarry: Table<Quarry>, meter: &mut Meter) -> Result<Self, Stop> {
         let (mut hasher, mut listed) = (DefaultHasher::new(), BTreeSet::new());
         std::mem::discriminant(&goal).hash(&mut hasher);
-        let mut bytes = 64 + quarry.bytes();
+        let mut bytes = 64 + size_of::<Query>() + quarry.bytes();
         match &mut goal {
             Goal::Cell(cell) => cell.hash(&mut hasher),
             Goal::Within(range, target) => (range, target).hash(&mut hasher),
@@ -96,7 +96,7 @@ impl Party {
                 || matches!(&goal, Goal::InSight(range, _) if *range.start() == 0.0));
         Ok(Self {
             key: fingerprint(hasher),
-            query: Query::new(Cell::default(), goal),
+            query: Box::new(Query::new(Cell::default(), goal)),
             quarry,
             chased: None,
             takes_in_target,
@@ -115,14 +115,20 @@ impl Party {
         self.held.bytes()
     }
 
+    #[inline]
+    pub fn is_behind(&self, map_version: u64, pass: u64) -> bool {
+        self.followed != pass && (self.map_version != map_version || !self.quarry.is_empty())
+    }
+
     /// Catches up with the map, and with the bodies of its quarry.
     pub async fn follow(
         &mut self,
-        (layout, map_version): (&Layout, u64),
+        (layout, map_version, pass): (&Layout, u64, u64),
         body_of: impl Fn(Quarry) -> Option<Rect>,
         meter: &mut Meter,
     ) -> Result<(), Stop> {
         let count = self.quarry.len();
+        self.followed = pass;
         for place in 0..count {
             let Some(body) = body_of(self.quarry[place]) else {
                 self.is_void = true;
@@ -177,16 +183,39 @@ impl Party {
         self.chased.is_some_and(|body| body.overlaps(size.footprint(pos)))
     }
 
+    #[inline]
+    pub fn has_one_place(&self) -> bool {
+        self.hull.is_some_and(|hull| hull.min == hull.max)
+    }
+
+    /// A quick way to tell of most positions that the goal is not met there.
+    #[inline]
+    pub fn is_far(&self, pos: Pos, size: Size) -> bool {
+        self.hull.is_some_and(|hull| !hull.overlaps(size.footprint(pos)))
+    }
+
     /// Whether a member that can stand at `pos` has arrived there.
     #[inline]
     pub async fn is_met_at(&self, map: &Grid, pos: Pos, size: Size, meter: &mut Meter) -> Result<bool, Stop> {
         let cell = pos.cell(map.layout().origin);
         Ok(match &self.query.goal {
+            _ if self.is_far(pos, size) => false,
             Goal::Cell(goal) => *goal == cell,
             _ if !self.listed.is_empty() => self.listed.contains(&(cell.x, cell.z)),
-            _ if self.hull.is_some_and(|hull| !hull.overlaps(size.footprint(pos))) => false,
             goal => !self.is_on_target(pos, size) && goal.is_met_at(map, cell, size, meter).await?,
         })
+    }
+
+    /// The same for a choice between steps, which can't pause. It is false where finding out would take long.
+    #[inline]
+    pub fn seems_met_at(&self, map: &Grid, pos: Pos, size: Size, meter: &mut Meter) -> bool {
+        !self.is_far(pos, size) && {
+            let mut glance = Meter::default();
+            glance.set_budget(LONGEST_READ as u64);
+            let is_met = complete(self.is_met_at(map, pos, size, &mut glance));
+            meter.charge(glance.work() as usize);
+            is_met == Ok(true)
+        }
     }
 
     /// Where the goal is, if it is small and `pos` is close to it.

@@ -7,6 +7,7 @@ use crate::work::{Held, Meter, Paged, Stop};
 /// The smallest buckets are 16 cells wide, and each level's are twice those of the last.
 const FIRST_SHIFT: usize = 4;
 const LEVELS: usize = 12;
+const LOOKS_PER_UNIT: usize = 8;
 
 /// A slot plus one, so that fresh memory is empty.
 type Link = u32;
@@ -122,7 +123,6 @@ impl Rects {
     /// Shows `visit` each rectangle that has a cell in `area`.
     #[inline]
     pub async fn each(&self, area: Rect, mut visit: impl FnMut(Slot, Rect), meter: &mut Meter) -> Result<(), Stop> {
-        const LOOKS_PER_UNIT: usize = 8;
         let mut looks = 0;
         for (shift, level) in (FIRST_SHIFT..).zip(&self.levels).filter(|(_, level)| level.count > 0) {
             let firsts = Rect { min: area.min.moved(-level.reach, -level.reach), max: area.max };
@@ -131,21 +131,34 @@ impl Rects {
                 let heads = &level.heads[row as usize * level.across..];
                 for &head in &heads[(min.x >> shift) as usize..=(max.x >> shift) as usize] {
                     let mut link = head;
-                    while link != 0 {
-                        let entry = &self.entries[link as usize - 1];
-                        if entry.rect.overlaps(area) {
-                            visit(link as usize - 1, entry.rect);
-                        }
-                        (link, looks) = (entry.next, looks + 1);
-                        if looks > 32 * LOOKS_PER_UNIT {
-                            meter.spend(std::mem::take(&mut looks) / LOOKS_PER_UNIT).await?;
-                        }
+                    while let Some(rest) = self.each_from(link, area, &mut visit, &mut looks) {
+                        link = rest;
+                        meter.spend(std::mem::take(&mut looks) / LOOKS_PER_UNIT).await?;
                     }
-                    looks += 1;
                 }
                 meter.spend(std::mem::take(&mut looks).div_ceil(LOOKS_PER_UNIT)).await?;
             }
         }
         Ok(())
+    }
+
+    /// Goes through a bucket, and gives the rest of it if it is time to report the work.
+    #[inline]
+    fn each_from(
+        &self,
+        mut link: Link,
+        area: Rect,
+        visit: &mut impl FnMut(Slot, Rect),
+        looks: &mut usize,
+    ) -> Option<Link> {
+        *looks += 1;
+        while link != 0 && *looks < 32 * LOOKS_PER_UNIT {
+            let entry = &self.entries[link as usize - 1];
+            if entry.rect.overlaps(area) {
+                visit(link as usize - 1, entry.rect);
+            }
+            (link, *looks) = (entry.next, *looks + 1);
+        }
+        (link != 0).then_some(link)
     }
 }

@@ -9,10 +9,12 @@ pub struct Report {
     pub steps: Paged<Step>,
     pub arrived: Paged<Id>,
     pub stuck: Paged<(Id, Obstacle)>,
+    pub moves: Paged<Seen>,
     /// Those whose views changed. Each has the next so many items of the three lists below.
     pub watchers: Paged<Watcher>,
     pub entered: Paged<(Id, Cell)>,
-    pub moved: Paged<Seen>,
+    /// Places in `moves`.
+    pub moved: Paged<u32>,
     pub left: Paged<Id>,
 }
 

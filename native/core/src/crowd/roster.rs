@@ -55,7 +55,7 @@ impl Crowd {
         let slot = slot.unwrap_or_else(|| self.admit(id));
         let mut member = self.members[slot];
         if let Some(old) = &old {
-            self.floor.leave(old);
+            self.floor.leave(slot, old);
         }
         if let Some(errand) = &mut self.errands[slot]
             && (member.pos != pos || member.is_solid != is_solid || new_breed.is_some())
@@ -97,6 +97,7 @@ impl Crowd {
             is_queued: false,
             mover: None,
             viewed: 0,
+            told_move: Default::default(),
         };
         let slot = *self.slots.entry(id).or_insert_with(|| {
             self.held.grow(BYTES_PER_ID);
@@ -118,7 +119,7 @@ impl Crowd {
         self.end_errand(slot);
         let member = &mut self.members[slot];
         meter.charge(4 + member.size.cells().pow(2) as usize);
-        self.floor.leave(member);
+        self.floor.leave(slot, member);
         self.breeds.release(member.breed);
         (member.presence, self.count) = (Presence::Gone, self.count - 1);
         self.bodies.set(slot, None);

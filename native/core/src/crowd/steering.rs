@@ -2,18 +2,18 @@
 
 use super::breed::Breed;
 use super::chart::Slopes;
+use super::corridor::is_narrow;
 use super::errand::{Course, Errand, Status};
 use super::floor::Floor;
 use super::guide::{Ending, Footing, Lead};
 use super::member::{Member, Slot};
-use super::mover::{Choice, Mover};
+use super::mover::{Choice, Mover, Rank};
 use super::party::Party;
 use super::planner::Planner;
 use super::state::{Crowd, living};
 use crate::engine::Goal;
-use crate::grid::Grid;
 use crate::index::Map;
-use crate::space::{Direction, Pos};
+use crate::space::{Direction, Rect};
 use crate::view::Tiles;
 use crate::work::{Meter, Stop};
 
@@ -31,44 +31,95 @@ pub(super) struct Scene {
     pub lifted: Option<Map>,
 }
 
+/// What a member can't be steered without. These are rare, and may pause; steering is kept out of `async` code.
+enum Need {
+    Surface,
+    Quarry,
+    Arrival,
+    Chart(Rect),
+    Plan(Search),
+}
+
 impl Crowd {
     /// Makes a mover of each member with an order, in the order of the queue.
     pub(super) async fn steer(&mut self, scene: &Scene, meter: &mut Meter) -> Result<(), Stop> {
         let whole = PLANNING_BUDGET.0 + PLANNING_BUDGET.1 * self.queue.len() as u64;
-        let mut budget = Budget { whole, spent: 0 };
+        let mut budget = Budget { whole, spent: 0, plans: 0 };
         self.pass += 1;
         self.movers.clear();
         for place in 0..self.queue.len() {
+            let slot = self.queue[place];
+            budget.plans = 0;
+            while let Err(need) = self.add_mover(slot, scene, &budget, meter) {
+                Box::pin(self.provide(need, slot, scene, &mut budget, meter)).await?;
+            }
             meter.spend(2).await?;
-            let (slot, tick) = (self.queue[place], self.ticks + 1);
-            let dice = self.dice(slot);
-            let Some(errand) = &mut self.errands[slot] else { continue };
-            self.members[slot].mover = Some(self.movers.len() as u32);
-            let (member, party) = (&self.members[slot], &mut self.parties[errand.party]);
-            let breed = &mut self.breeds[member.breed];
-            if breed.is_behind(&scene.map) {
-                Box::pin(breed.catch_up(&scene.map, meter)).await?;
-            }
-            if std::mem::replace(&mut party.followed, self.pass) != self.pass {
-                let body_of = |quarry| living(&self.members, quarry).map(Member::body);
-                party.follow((&self.layout, scene.map.version), body_of, meter).await?;
-            }
-            let mut helm = Helm { scene, floor: &self.floor, member, breed, party, errand, tick, dice };
-            self.movers.push(helm.mover(slot, &mut budget, meter).await?);
         }
         Ok(())
+    }
+
+    fn add_mover(&mut self, slot: Slot, scene: &Scene, budget: &Budget, meter: &mut Meter) -> Result<(), Need> {
+        let pass = self.pass;
+        let Some(mut helm) = self.helm(slot, scene) else { return Ok(()) };
+        if helm.breed.is_behind(&scene.map) {
+            return Err(Need::Surface);
+        }
+        if helm.party.is_behind(scene.map.version, pass) {
+            return Err(Need::Quarry);
+        }
+        let mover = helm.mover(slot, budget, meter)?;
+        self.members[slot].mover = Some(self.movers.len() as u32);
+        self.movers.push(mover);
+        Ok(())
+    }
+
+    /// For a member with an order.
+    #[inline]
+    fn helm<'a>(&'a mut self, slot: Slot, scene: &'a Scene) -> Option<Helm<'a>> {
+        let (member, errand) = (&self.members[slot], self.errands[slot].as_mut()?);
+        let (breed, party) = (&self.breeds[member.breed], &mut self.parties[errand.party]);
+        Some(Helm { scene, floor: &self.floor, member, breed, party, errand, tick: self.ticks + 1 })
+    }
+
+    async fn provide(
+        &mut self,
+        need: Need,
+        slot: Slot,
+        scene: &Scene,
+        budget: &mut Budget,
+        meter: &mut Meter,
+    ) -> Result<(), Stop> {
+        let (dice, grid) = (self.dice(slot), &*scene.map.grid);
+        let Some(mut helm) = self.helm(slot, scene) else { return Ok(()) };
+        match need {
+            Need::Surface => self.breeds[self.members[slot].breed].catch_up(&scene.map, meter).await,
+            Need::Quarry => {
+                let (party, body_of) = (helm.errand.party, |quarry| living(&self.members, quarry).map(Member::body));
+                self.parties[party].follow((&self.layout, scene.map.version, self.pass), body_of, meter).await
+            }
+            Need::Arrival => {
+                helm.errand.check((helm.party, helm.breed), (grid, helm.member.pos), meter).await.map(drop)
+            }
+            Need::Chart(hull) => {
+                let footing = helm.footing(Ending::Goal);
+                helm.party.draw_chart(grid, hull, (helm.breed, &footing), meter).await
+            }
+            Need::Plan(search) => helm.plan(search, dice, budget, meter).await,
+        }
     }
 }
 
 struct Budget {
     whole: u64,
     spent: u64,
+    /// For the member whose turn it is.
+    plans: u8,
 }
 
 impl Budget {
     /// Half of it is kept for members that have no way at all.
     fn allows(&self, is_urgent: bool) -> bool {
-        self.spent < if is_urgent { self.whole } else { self.whole / 2 }
+        self.plans < 3 && self.spent < if is_urgent { self.whole } else { self.whole / 2 }
     }
 }
 
@@ -88,31 +139,13 @@ struct Helm<'a> {
     party: &'a mut Party,
     errand: &'a mut Errand,
     tick: u64,
-    dice: u64,
-}
-
-/// Whether a member of this breed meets its goal at `pos`.
-#[inline]
-pub(super) async fn has_arrived(
-    errand: &mut Errand,
-    (party, breed): (&Party, &Breed),
-    (map, pos): (&Grid, Pos),
-    meter: &mut Meter,
-) -> Result<bool, Stop> {
-    if let Some((_, _, is_met)) = errand.checked.filter(|checked| (checked.0, checked.1) == (pos, party.version)) {
-        return Ok(is_met);
-    }
-    let is_met = breed.surface().is_open(pos) && party.is_met_at(map, pos, breed.walker.size, meter).await?;
-    errand.checked = Some((pos, party.version, is_met));
-    Ok(is_met)
 }
 
 impl<'a> Helm<'a> {
     #[inline]
-    async fn mover(&mut self, slot: Slot, budget: &mut Budget, meter: &mut Meter) -> Result<Mover, Stop> {
+    fn mover(&mut self, slot: Slot, budget: &Budget, meter: &mut Meter) -> Result<Mover, Need> {
         let Member { pos, size, is_solid, .. } = *self.member;
-        let place = (&*self.scene.map.grid, pos);
-        let is_met = !self.party.is_void && has_arrived(self.errand, (self.party, self.breed), place, meter).await?;
+        let is_met = !self.party.is_void && self.errand.is_met(self.party, pos, size).ok_or(Need::Arrival)?;
         let is_ready = self.member.pace.is_ready(self.tick) && !self.party.is_void;
         // So that it is still there when its arrival is told.
         let has_just_arrived = is_met && (self.errand.is_new || self.errand.status != Status::Arrived);
@@ -129,14 +162,17 @@ impl<'a> Helm<'a> {
                 status => status,
             },
             is_obstructed: false,
+            is_shut_in: false,
             exits: 0,
             slopes: Slopes::default(),
             aim: pos,
+            rank: Rank::Idle,
             choice: if is_ready && !has_just_arrived { Choice::Open } else { Choice::Stays },
             turn: u32::MAX,
             has_deferred: false,
             has_met_fixed: false,
             is_thwarted: false,
+            has_shoved: false,
             yields_to: self.errand.yields_to,
             cost: 0.0,
             ends_arrived: false,
@@ -146,19 +182,37 @@ impl<'a> Helm<'a> {
             self.errand.course = Course::Unplanned;
         }
         if is_ready {
-            let is_open = self.breed.surface().is_open(pos);
-            mover.exits = self.exits(is_open);
+            mover.is_shut_in = !self.breed.surface().is_open(pos);
+            mover.exits = self.exits(!mover.is_shut_in);
             if !is_met {
-                self.lead(&mut mover, budget, meter).await?;
+                self.lead(&mut mover, budget, meter)?;
                 mover.slopes.down &= mover.exits;
                 mover.slopes.level &= mover.exits;
             }
-            if !is_open && mover.slopes.down == 0 && mover.exits != 0 {
-                (mover.slopes.down, self.errand.course) = (mover.exits, Course::Unplanned);
+            if mover.is_shut_in && mover.exits != 0 {
+                // Any way out will do, and its plan is for the next tick.
+                (mover.status, mover.has_deferred) = (Status::Travelling, false);
+                (mover.slopes.level, self.errand.course) = (mover.exits, Course::Unplanned);
+                mover.slopes.down = if mover.slopes.down == 0 { mover.exits } else { mover.slopes.down };
             }
         }
+        mover.rank = self.rank(&mover);
         mover.is_obstructed = self.errand.guide().is_some_and(|guide| guide.ending.obstacle().is_some());
         Ok(mover)
+    }
+
+    #[inline]
+    fn rank(&self, mover: &Mover) -> Rank {
+        let surface = self.breed.surface();
+        let is_by_wall = || mover.exits != surface.movement().diagonal.legal_steps(u8::MAX);
+        match mover.status {
+            _ if mover.slopes.down == 0 => Rank::Idle,
+            _ if mover.is_shut_in => Rank::ShutIn,
+            Status::Waiting => Rank::Waiting,
+            _ if is_by_wall() && is_narrow(surface, mover.pos) => Rank::InPassage,
+            _ if self.errand.has_advanced => Rank::Advancing,
+            _ => Rank::HeldUp,
+        }
     }
 
     #[inline]
@@ -174,34 +228,26 @@ impl<'a> Helm<'a> {
     }
 
     fn footing(&self, ending: Ending) -> Footing<'a> {
-        let shunned = if ending == Ending::Detour { &*self.floor.solid } else { &*self.floor.fixed };
-        Footing {
-            surface: self.breed.surface(),
-            size: self.member.size,
-            shunned: self.member.is_solid.then_some(shunned),
-        }
+        let own = (ending == Ending::Detour).then(|| self.member.body());
+        let shunned = self.member.is_solid.then(|| if own.is_some() { &*self.floor.solid } else { &*self.floor.fixed });
+        Footing { surface: self.breed.surface(), size: self.member.size, shunned, own }
     }
 
     /// For a member that has not arrived.
     #[inline]
-    async fn lead(&mut self, mover: &mut Mover, budget: &mut Budget, meter: &mut Meter) -> Result<(), Stop> {
-        if self.seeks_detour(mover) && budget.allows(false) {
-            self.plan(Search::Detour, budget, meter).await?;
+    fn lead(&mut self, mover: &mut Mover, budget: &Budget, meter: &mut Meter) -> Result<(), Need> {
+        if budget.plans == 0 && self.seeks_detour(mover) && budget.allows(false) {
+            return Err(Need::Plan(Search::Detour));
         }
-        let is_on_detour = self.errand.guide().is_some_and(|guide| guide.ending == Ending::Detour);
-        if is_on_detour
-            && self.errand.planned_for == self.party.chased.map(|body| body.min)
-            && self.follow(mover, meter)
-        {
-            return Ok(());
-        }
-        if is_on_detour {
+        if self.errand.guide().is_some_and(|guide| guide.ending == Ending::Detour) {
+            if self.errand.planned_for == self.party.chased.map(|body| body.min) && self.follow(mover, meter) {
+                return Ok(());
+            }
             self.errand.course = Course::Unplanned;
         }
         if let Some(hull) = self.party.hull_near(mover.pos, mover.size) {
             if self.party.lacks_chart(self.breed, mover.is_solid) {
-                let audience = (self.breed, &self.footing(Ending::Goal));
-                Box::pin(self.party.draw_chart(&self.scene.map.grid, hull, audience, meter)).await?;
+                return Err(Need::Chart(hull));
             }
             let slopes = self.party.chart(self.breed, mover.is_solid).and_then(|chart| chart.slopes(mover.pos));
             if let Some(slopes) = slopes.filter(|slopes| slopes.down & mover.exits != 0) {
@@ -210,17 +256,12 @@ impl<'a> Helm<'a> {
             }
         }
         if let Some(search) = self.due_search().filter(|_| budget.allows(false)) {
-            self.plan(search, budget, meter).await?;
+            return Err(Need::Plan(search));
         }
-        for search in [Search::Plain, Search::Wary] {
-            let was_guided = matches!(self.errand.course, Course::Guided(_));
-            if self.follow(mover, meter) || !budget.allows(true) {
-                return Ok(());
-            }
-            self.plan(if was_guided { Search::Wary } else { search }, budget, meter).await?;
+        if self.follow(mover, meter) || !budget.allows(true) {
+            return Ok(());
         }
-        self.follow(mover, meter);
-        Ok(())
+        Err(Need::Plan(if self.errand.guide().is_some() { Search::Wary } else { Search::Plain }))
     }
 
     /// False if the member needs a plan.
@@ -240,12 +281,11 @@ impl<'a> Helm<'a> {
         true
     }
 
-    /// Whether it is time to look for a way round others: to a free place, or past one that can't be pushed.
+    /// Whether it is time to look for a way round others: to a free place, or past one that can't step aside.
     #[inline]
     fn seeks_detour(&mut self, mover: &Mover) -> bool {
         let seeks_place = mover.status == Status::Waiting && !matches!(self.party.query.goal, Goal::Cell(_));
-        (seeks_place || self.errand.thwarted > 1)
-            && self.tick >= self.errand.retry_at
+        (seeks_place && self.tick >= self.errand.retry_at || self.errand.has_shoved && self.tick % 4 == 0)
             && !matches!(self.errand.course, Course::Barred(_))
             && self.errand.guide().is_none_or(|guide| guide.ending.obstacle().is_none())
     }
@@ -276,14 +316,14 @@ impl<'a> Helm<'a> {
         }
     }
 
-    async fn plan(&mut self, search: Search, budget: &mut Budget, meter: &mut Meter) -> Result<(), Stop> {
+    async fn plan(&mut self, search: Search, dice: u64, budget: &mut Budget, meter: &mut Meter) -> Result<(), Stop> {
         let (Scene { map, lifted }, Self { floor, member, breed, .. }) = (self.scene, &*self);
         let mut planner = Planner { map, lifted: lifted.as_ref(), floor, member, breed, meter, work: 0 };
         let (course, least_wait) = match search {
-            Search::Detour => (Box::pin(planner.detour(self.party)).await?, 8 + self.dice % 16),
+            Search::Detour => (Box::pin(planner.detour(self.party)).await?, 8 + dice % 16),
             _ => (Some(Box::pin(planner.plan(self.party, search == Search::Wary)).await?), 1),
         };
-        budget.spent += planner.work;
+        (budget.spent, budget.plans) = (budget.spent + planner.work, budget.plans + 1);
         self.errand.retry_at = self.tick + least_wait + (planner.work / RETRY_WORK).min(LONGEST_WAIT);
         if let Some(course) = course {
             (self.errand.course, self.errand.has_reported) = (course, false);

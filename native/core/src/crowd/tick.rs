@@ -4,13 +4,13 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::errand::{Course, Status};
 use super::guide::Ending;
-use super::mover::Mover;
+use super::member::Slot;
 use super::report::{Obstacle, Report, Step};
 use super::state::{Crowd, living, next_body};
-use super::steering::{Scene, has_arrived};
+use super::steering::Scene;
 use crate::engine::Why;
 use crate::index::Map;
-use crate::space::Pos;
+use crate::space::{Direction, Pos};
 use crate::work::{Meter, Paged, Stop};
 
 /// After this many ticks of being thwarted, a member goes to the back of the queue, so that others may push it.
@@ -25,48 +25,54 @@ impl Crowd {
         self.report_movers(map, &mut report, meter).await?;
         self.report_views(&mut report, meter).await?;
         self.ticks += 1;
-        self.commit_steps(meter).await;
-        self.commit_errands(meter).await;
+        self.commit_movers(meter).await;
         self.commit_views(meter).await;
         Ok(report)
     }
 
     async fn report_movers(&mut self, map: &Map, report: &mut Report, meter: &mut Meter) -> Result<(), Stop> {
         self.pass += 1;
-        let (origin, mut last_block) = (self.layout.origin, None);
+        let mut last_block = None;
         for index in 0..self.movers.len() {
             meter.spend(1).await?;
-            let mover = self.movers[index];
-            let (member, to) = (&self.members[mover.slot], mover.next_pos());
-            let (id, breed, party) = (member.id, &self.breeds[member.breed], &mut self.parties[mover.party]);
-            let Some(errand) = &mut self.errands[mover.slot] else { continue };
+            let mover = &self.movers[index];
+            let (slot, to, party) = (mover.slot, mover.next_pos(), &mut self.parties[mover.party]);
             if party.is_void {
-                report.stuck.push((id, Obstacle::NotFound));
+                report.stuck.push((self.members[slot].id, Obstacle::NotFound));
                 continue;
             }
-            if !party.quarry.is_empty() && std::mem::replace(&mut party.followed, self.pass) != self.pass {
+            if party.is_behind(map.version, self.pass) {
                 let body_of = |quarry| living(&self.members, quarry).map(|member| next_body(member, &self.movers));
-                party.follow((&self.layout, map.version), body_of, meter).await?;
+                party.follow((&self.layout, map.version, self.pass), body_of, meter).await?;
             }
-            let ends_arrived = has_arrived(errand, (party, breed), (&map.grid, to), meter).await?;
+            let Some(errand) = &mut self.errands[slot] else { continue };
+            let ends_arrived = match errand.is_met(party, to, mover.size) {
+                Some(is_met) => is_met,
+                None => errand.check((party, &self.breeds[self.members[slot].breed]), (&map.grid, to), meter).await?,
+            };
             let began_arrived = mover.status == Status::Arrived;
             if errand.is_new && began_arrived || ends_arrived && !(began_arrived && errand.status == Status::Arrived) {
-                report.arrived.push(id);
+                report.arrived.push(self.members[slot].id);
             }
+            let is_stuck = mover.has_deferred && mover.is_obstructed || matches!(errand.course, Course::Barred(_));
             self.movers[index].ends_arrived = ends_arrived;
-            if let Some(way) = mover.way() {
-                let cost = map.grid.movement().step_length(way) * breed.surface().cost(to);
-                self.movers[index].cost = cost;
-                let (from, to) = (mover.pos.cell(origin), to.cell(origin));
-                report.steps.push(Step { id, from, to, ticks: member.pace.ticks(cost) });
-                self.note_change(mover.slot);
-            } else if !ends_arrived
-                && (mover.has_deferred && mover.is_obstructed || matches!(errand.course, Course::Barred(_)))
-            {
+            if let Some(way) = self.movers[index].way() {
+                self.report_step(index, way, report);
+            } else if is_stuck && !ends_arrived {
                 Box::pin(self.report_obstacle(index, map, &mut last_block, report, meter)).await?;
             }
         }
         Ok(())
+    }
+
+    fn report_step(&mut self, index: usize, way: Direction, report: &mut Report) {
+        let (mover, origin) = (&mut self.movers[index], self.layout.origin);
+        let (slot, member, to) = (mover.slot, &self.members[mover.slot], mover.pos.step(way));
+        let surface = self.breeds[member.breed].surface();
+        mover.cost = surface.movement().step_length(way) * surface.cost(to);
+        let ticks = member.pace.ticks(mover.cost);
+        report.steps.push(Step { id: member.id, from: mover.pos.cell(origin), to: to.cell(origin), ticks });
+        self.note_change(slot);
     }
 
     /// Finding a cell's block is slow, and many members name the same one.
@@ -112,69 +118,64 @@ impl Crowd {
         Ok(())
     }
 
-    async fn commit_steps(&mut self, meter: &mut Meter) {
-        let work = |mover: &Mover| mover.size.cells().pow(2) as usize;
-        for mover in self.movers.iter() {
-            if mover.way().is_some() {
-                self.floor.leave(&self.members[mover.slot]);
-            }
-            meter.pace(work(mover)).await;
-        }
-        for mover in self.movers.iter() {
-            if mover.way().is_some() {
-                let member = &mut self.members[mover.slot];
-                member.pos = mover.next_pos();
-                member.pace.step(mover.cost, self.ticks);
-                self.floor.enter(mover.slot, member);
-                self.bodies.set(mover.slot, Some(member.body()));
-            }
-            meter.pace(work(mover)).await;
-        }
-    }
-
     /// Also sends to the back of the queue those that have come as far as they can.
-    async fn commit_errands(&mut self, meter: &mut Meter) {
+    async fn commit_movers(&mut self, meter: &mut Meter) {
         while let Some(slot) = self.queue.pop() {
-            self.members[slot].is_queued = self.errands[slot].is_some();
+            if self.errands[slot].is_none() {
+                self.members[slot].is_queued = false;
+            }
             meter.pace(usize::from(slot % 8 == 0)).await;
         }
         let mut settled = Paged::default();
         for index in 0..self.movers.len() {
-            meter.pace(1).await;
-            let mover = self.movers[index];
-            if self.parties[mover.party].is_void {
-                self.end_errand(mover.slot);
-                self.members[mover.slot].is_queued = false;
-                meter.charge(mover.size.cells().pow(2) as usize);
-                continue;
-            }
-            let Some(errand) = &mut self.errands[mover.slot] else { continue };
-            let has_stalled = mover.is_ready && mover.way().is_none();
-            errand.status = match mover.status {
-                _ if mover.ends_arrived => Status::Arrived,
-                _ if has_stalled && mover.has_deferred => Status::Waiting,
-                Status::Waiting if !mover.is_ready => Status::Waiting,
-                _ => Status::Travelling,
-            };
-            (errand.has_stalled, errand.is_new) = (has_stalled || self.members[mover.slot].is_fixed(), false);
-            errand.thwarted = if mover.is_thwarted { errand.thwarted % PATIENCE + 1 } else { 0 };
-            errand.yields_to = mover.yields_to;
-            mover.names.inspect(|&hash| errand.note_named(hash));
-            if let Some(guide) = errand.guide() {
-                mover.way().inspect(|&way| guide.note_step(way, mover.slopes));
-                if mover.has_met_fixed || has_stalled && guide.ending == Ending::Detour {
-                    guide.chart = None;
-                }
-            } else if mover.has_met_fixed {
-                self.parties[mover.party].forget_charts();
-            }
-            let is_barred = matches!(errand.course, Course::Barred(_));
-            let keeps_place = errand.status == Status::Travelling && errand.thwarted < PATIENCE && !is_barred;
-            if keeps_place { &mut self.queue } else { &mut settled }.push(mover.slot);
+            self.commit_mover(index, &mut settled);
+            meter.pace(1 + 2 * self.movers[index].size.cells().pow(2) as usize).await;
         }
         for &slot in settled.iter() {
             self.queue.push(slot);
             meter.pace(usize::from(slot % 8 == 0)).await;
         }
+    }
+
+    fn commit_mover(&mut self, index: usize, settled: &mut Paged<Slot>) {
+        let mover = &self.movers[index];
+        let (slot, way, member) = (mover.slot, mover.way(), &mut self.members[mover.slot]);
+        if self.parties[mover.party].is_void {
+            member.is_queued = false;
+            return self.end_errand(slot);
+        }
+        let Some(errand) = &mut self.errands[slot] else { return };
+        if let Some(way) = way {
+            self.floor.leave(slot, member);
+            member.pos = mover.pos.step(way);
+            member.pace.step(mover.cost, self.ticks);
+            self.floor.enter(slot, member);
+            self.bodies.set(slot, Some(member.body()));
+        }
+        let has_stalled = mover.is_ready && way.is_none();
+        errand.status = match mover.status {
+            _ if mover.ends_arrived => Status::Arrived,
+            _ if has_stalled && mover.has_deferred => Status::Waiting,
+            Status::Waiting if !mover.is_ready => Status::Waiting,
+            _ => Status::Travelling,
+        };
+        (errand.has_stalled, errand.is_new) = (has_stalled || member.is_fixed(), false);
+        errand.thwarted = if mover.is_thwarted { errand.thwarted % PATIENCE + 1 } else { 0 };
+        (errand.yields_to, errand.has_shoved) = (mover.yields_to, mover.has_shoved);
+        if mover.is_ready {
+            errand.has_advanced = way.is_some_and(|way| mover.slopes.down & way.bit() != 0);
+        }
+        mover.names.inspect(|&hash| errand.note_named(hash));
+        if let Some(guide) = errand.guide() {
+            way.inspect(|&way| guide.note_step(way, mover.slopes));
+            if mover.has_met_fixed || has_stalled && guide.ending == Ending::Detour {
+                guide.chart = None;
+            }
+        } else if mover.has_met_fixed {
+            self.parties[mover.party].forget_charts();
+        }
+        let is_barred = matches!(errand.course, Course::Barred(_));
+        let keeps_place = errand.status == Status::Travelling && errand.thwarted < PATIENCE && !is_barred;
+        if keeps_place { &mut self.queue } else { settled }.push(slot);
     }
 }

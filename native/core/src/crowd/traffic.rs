@@ -1,15 +1,18 @@
 //! Settles who steps where, by priority inheritance with backtracking (Okumura, Machida, Défago and Tamura, 2022).
 //!
-//! Members choose in the order of the queue. One that wants another's cell has that one choose next, in its turn,
+//! Members choose by rank, and then in the order of the queue. One that wants another's cell has that one choose next, in its turn,
 //! and tries its next best step if the other can't give way. The stack is our own: a push can run through thousands.
 
 use super::chart::Chart;
 use super::errand::{Course, Status};
-use super::mover::{Choice, Mover};
+use super::mover::{Choice, Mover, Rank};
 use super::state::Crowd;
 use crate::grid::Grid;
 use crate::space::{Diagonal, Direction, Pos, Size};
 use crate::work::{Meter, Paged, Stop};
+
+/// One that waits behind others takes a free cell at once, but asks them to shift only now and then.
+const TICKS_BETWEEN_NUDGES: u64 = 4;
 
 /// Why a member is choosing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,14 +54,23 @@ impl Crowd {
     /// Gives each mover its choice.
     pub(super) async fn direct_traffic(&mut self, map: &Grid, meter: &mut Meter) -> Result<(), Stop> {
         self.floor.next_round();
-        let mut traffic = Traffic { crowd: self, map, stack: Paged::default(), large: 0, turn: 0, is_outranked: false };
-        for status in [Status::Travelling, Status::Waiting] {
-            for index in 0..traffic.crowd.movers.len() {
-                let mover = &traffic.crowd.movers[index];
-                if mover.status == status && mover.choice == Choice::Open && mover.slopes.down != 0 {
-                    traffic.take_turn(index, meter).await?;
+        let mut queues: [Paged<u32>; Rank::Idle as usize] = Default::default();
+        for (index, mover) in (0..).zip(self.movers.iter()) {
+            match mover.rank {
+                Rank::Idle => {}
+                // The one that has been longest on its way goes before the rest, so each gets there in the end.
+                Rank::Advancing | Rank::HeldUp if queues[Rank::InPassage as usize].is_empty() => {
+                    queues[Rank::InPassage as usize].push(index);
                 }
-                meter.spend(usize::from(index % 8 == 0)).await?;
+                rank => queues[rank as usize].push(index),
+            }
+            meter.spend(usize::from(index % 8 == 0)).await?;
+        }
+        let mut traffic = Traffic { crowd: self, map, stack: Paged::default(), large: 0, turn: 0, is_outranked: false };
+        for &index in queues.iter().flat_map(Paged::iter) {
+            traffic.begin_turn(index as usize, meter);
+            while !traffic.go_on(meter) {
+                meter.checkpoint().await?;
             }
         }
         Ok(())
@@ -89,43 +101,54 @@ impl Traffic<'_> {
         &self.crowd.movers[index]
     }
 
-    #[inline]
-    async fn take_turn(&mut self, index: usize, meter: &mut Meter) -> Result<(), Stop> {
-        (self.turn, self.is_outranked) = (index as u32, false);
-        let mover = *self.mover(index);
-        let way = self.best_of(&mover, mover.slopes.down, 0);
+    /// Most turns end here, with nobody in the way of the best step.
+    fn steps_freely(&mut self, index: usize) -> bool {
+        let (mover, floor) = (self.mover(index), &self.crowd.floor);
+        let way = self.best_of(mover, mover.slopes.down, 0);
         let to = mover.pos.step(way);
-        let is_clear = |floor: &super::floor::Floor| floor.owner(to).is_none() && !floor.is_claimed(to);
-        if !mover.is_solid || mover.size == Size::ONE && is_clear(&self.crowd.floor) && !self.crosses(mover.pos, way) {
-            if mover.is_solid {
-                self.crowd.floor.set_claimed(to.into(), true);
+        if mover.is_solid {
+            let leaves = |other: usize| self.mover(other).way().is_some() && self.may_follow(mover, self.mover(other));
+            let is_clear = !floor.is_claimed(to) && self.crowd.mover_at(to).is_none_or(|other| other.is_ok_and(leaves));
+            if mover.size != Size::ONE || !is_clear || self.crosses(mover.pos, way) {
+                return false;
             }
-            let mover = &mut self.crowd.movers[index];
-            (mover.choice, mover.turn, mover.yields_to) = (Choice::Steps(way), self.turn, None);
-            return meter.spend(1).await;
-        }
-        self.begin(index, Cause::Turn, None, meter).await?;
-        while let Some(&mut frame) = self.stack.last_mut() {
-            let mover = *self.mover(frame.mover);
-            match mover.choice {
-                Choice::Trying(way) => self.clear_the_way(&frame, way, meter).await?,
-                _ => self.try_next(&mover, meter).await?,
-            }
-            meter.spend(mover.size.cells().pow(2) as usize).await?;
+            self.crowd.floor.set_claimed(to.into(), true);
         }
         let mover = &mut self.crowd.movers[index];
-        mover.is_thwarted = mover.choice == Choice::Stays && !mover.has_deferred && !self.is_outranked;
-        Ok(())
+        (mover.choice, mover.turn, mover.yields_to) = (Choice::Steps(way), index as u32, None);
+        true
+    }
+
+    fn begin_turn(&mut self, index: usize, meter: &mut Meter) {
+        meter.charge(1);
+        if self.mover(index).choice != Choice::Open || self.steps_freely(index) {
+            return;
+        }
+        let mover = &mut self.crowd.movers[index];
+        if mover.rank == Rank::Waiting && (self.crowd.ticks + mover.slot as u64) % TICKS_BETWEEN_NUDGES != 0 {
+            mover.has_deferred = true;
+            return;
+        }
+        (self.turn, self.is_outranked) = (index as u32, false);
+        self.begin(index, Cause::Turn, None, meter);
+    }
+
+    /// Ends the turn, unless a checkpoint falls due.
+    fn go_on(&mut self, meter: &mut Meter) -> bool {
+        while !meter.is_due() {
+            let Some(&mut frame) = self.stack.last_mut() else { return true };
+            let mover = *self.mover(frame.mover);
+            match mover.choice {
+                Choice::Trying(way) => self.clear_the_way(&frame, way, meter),
+                _ => self.try_next(&mover, meter),
+            }
+            meter.charge(mover.size.cells().pow(2) as usize);
+        }
+        false
     }
 
     /// Puts a mover on the stack, with the steps that it may take.
-    async fn begin(
-        &mut self,
-        index: usize,
-        cause: Cause,
-        pusher: Option<Mover>,
-        meter: &mut Meter,
-    ) -> Result<(), Stop> {
+    fn begin(&mut self, index: usize, cause: Cause, pusher: Option<Mover>, meter: &mut Meter) {
         let mover = *self.mover(index);
         let (down, mut level) = (mover.slopes.down, mover.slopes.level);
         let mut closer =
@@ -133,7 +156,7 @@ impl Traffic<'_> {
         if mover.status == Status::Arrived {
             for way in Direction::among(mover.exits) {
                 let party = &self.crowd.parties[mover.party];
-                level |= way.bit() * u8::from(party.is_met_at(self.map, mover.pos.step(way), mover.size, meter).await?);
+                level |= way.bit() * u8::from(party.seems_met_at(self.map, mover.pos.step(way), mover.size, meter));
             }
             closer = level;
         }
@@ -142,15 +165,16 @@ impl Traffic<'_> {
         match pusher {
             Some(pusher) if cause == Cause::Push => {
                 frame.classes = [down, level, mover.exits & !(down | level), 0];
-                self.make_way(&mut frame, &mover, &pusher, meter).await?;
+                self.make_way(&mut frame, &mover, &pusher, meter);
             }
             Some(_) => {}
             None => {
-                frame.pulls = self.must_let_out(&mover, meter).await?;
+                frame.pulls = self.must_let_out(&mover, meter);
                 frame.classes = match frame.pulls.map(|other| self.mover(other).pos) {
                     Some(other) => {
                         [mask(Direction::among(mover.exits).filter(|&way| mover.pos.step(way) != other)), 0, 0, 0]
                     }
+                    None if mover.is_shut_in => [down, level & !down, 0, 0],
                     None => [down, closer, self.sidesteps(&mover), 0],
                 };
             }
@@ -163,11 +187,10 @@ impl Traffic<'_> {
         }
         self.large += usize::from(mover.size != Size::ONE);
         self.stack.push(frame);
-        Ok(())
     }
 
     /// Puts last the steps that would only have the mover pushed again.
-    async fn make_way(&self, frame: &mut Frame, mover: &Mover, pusher: &Mover, meter: &mut Meter) -> Result<(), Stop> {
+    fn make_way(&self, frame: &mut Frame, mover: &Mover, pusher: &Mover, meter: &mut Meter) {
         let next = pusher.next_pos();
         let onward = self.crowd.chart_of(pusher).and_then(|chart| chart.slopes(next)).map_or(0, |slopes| slopes.down);
         let hinders = |&way: &Direction| {
@@ -183,7 +206,7 @@ impl Traffic<'_> {
         }
         if pusher.size == Size::ONE && mover.size == Size::ONE && frame.hindering.is_power_of_two() {
             let way = Direction::from_index(frame.hindering.trailing_zeros() as usize);
-            if self.crowd.would_corner(self.map, [pusher, mover], [mover.pos, mover.pos.step(way)], meter).await? {
+            if self.crowd.would_corner(self.map, [pusher, mover], [mover.pos, mover.pos.step(way)], meter) {
                 last |= frame.hindering;
             }
         } else if pusher.size != Size::ONE {
@@ -191,24 +214,23 @@ impl Traffic<'_> {
         }
         frame.classes = frame.classes.map(|class| class & !last);
         frame.classes[3] = last;
-        Ok(())
     }
 
     /// The mover ahead of this one in a corridor, if this one has to back out for it.
-    async fn must_let_out(&self, mover: &Mover, meter: &mut Meter) -> Result<Option<usize>, Stop> {
+    fn must_let_out(&self, mover: &Mover, meter: &mut Meter) -> Option<usize> {
         if mover.size != Size::ONE {
-            return Ok(None);
+            return None;
         }
         let ahead = mover.pos.step(self.best_of(mover, mover.slopes.down, 0));
-        let Some(Ok(index)) = self.crowd.mover_at(ahead) else { return Ok(None) };
+        let Some(Ok(index)) = self.crowd.mover_at(ahead) else { return None };
         let other = self.mover(index);
         if other.choice != Choice::Open || other.size != Size::ONE || !self.crowd.is_in_corridor(mover, ahead) {
-            return Ok(None);
+            return None;
         }
         let must = mover.yields_to == Some(other.slot)
-            || !self.defers(mover, other, meter).await?
-                && self.crowd.would_corner(self.map, [mover, other], [mover.pos, ahead], meter).await?;
-        Ok((must && self.crowd.can_back_out(mover, ahead, meter)).then_some(index))
+            || !self.defers(mover, other, meter)
+                && self.crowd.would_corner(self.map, [mover, other], [mover.pos, ahead], meter);
+        (must && self.crowd.can_back_out(mover, ahead, meter)).then_some(index)
     }
 
     /// Without diagonals, the first of two steps that pass one who waits or is slower, and come closer to the aim.
@@ -235,15 +257,18 @@ impl Traffic<'_> {
     }
 
     /// Whether `other` has as good a right to its place as the mover would have.
-    async fn defers(&self, mover: &Mover, other: &Mover, meter: &mut Meter) -> Result<bool, Stop> {
+    fn defers(&self, mover: &Mover, other: &Mover, meter: &mut Meter) -> bool {
         let is_kin = mover.party == other.party || mover.is_obstructed && other.is_obstructed;
-        Ok(match other.status {
+        match other.status {
+            _ if mover.is_shut_in => false,
             Status::Travelling => false,
             Status::Waiting => is_kin && !other.wants(mover.size.footprint(mover.pos)),
             Status::Arrived => {
-                is_kin || self.crowd.parties[mover.party].is_met_at(self.map, other.pos, mover.size, meter).await?
+                let (own, others) = (&self.crowd.parties[mover.party], &self.crowd.parties[other.party]);
+                let must_have_it = own.has_one_place() && !others.has_one_place();
+                is_kin || !must_have_it && own.seems_met_at(self.map, other.pos, mover.size, meter)
             }
-        })
+        }
     }
 
     /// Of steps that are equally good for the mover, the one that is least in others' way, and then the straightest.
@@ -253,12 +278,13 @@ impl Traffic<'_> {
             return Direction::from_index(ways.trailing_zeros() as usize);
         }
         let dice = self.crowd.dice(mover.slot);
-        let rank = |&way: &Direction| {
-            let to = mover.pos.step(way);
+        let rank = |way: Direction| {
             let crowding = if mover.is_solid { self.crowding(mover, way) } else { 0 };
-            (hindering & way.bit() != 0, crowding, mover.gap(to), (dice >> (8 * way.index())) as u8)
+            let class = u64::from(hindering & way.bit() != 0) << 3 | u64::from(crowding);
+            let luck = dice >> (8 * way.index()) & 0xff;
+            class << 56 | mover.gap(mover.pos.step(way)) << 11 | luck << 3 | way.index() as u64
         };
-        Direction::among(ways).min_by_key(rank).expect("there is a step to choose")
+        Direction::from_index(Direction::among(ways).map(rank).fold(u64::MAX, u64::min) as usize)
     }
 
     #[inline]
@@ -280,12 +306,12 @@ impl Traffic<'_> {
     }
 
     /// The mover on top of the stack claims its best step that is left, or stays.
-    async fn try_next(&mut self, mover: &Mover, meter: &mut Meter) -> Result<(), Stop> {
+    fn try_next(&mut self, mover: &Mover, meter: &mut Meter) {
         let top = self.stack.len() - 1;
         let Frame { mover: index, cause, classes, hindering, .. } = self.stack[top];
         let Some(class) = classes.iter().position(|&class| class != 0) else {
             self.end(Choice::Stays);
-            return Ok(());
+            return;
         };
         let way = self.best_of(mover, classes[class], hindering);
         self.stack[top].classes[class] &= !way.bit();
@@ -296,7 +322,7 @@ impl Traffic<'_> {
             match self.crowd.mover_at(pos) {
                 Some(Ok(other)) if other != index => {
                     let other = self.mover(other);
-                    is_polite |= cause != Cause::Push && self.defers(mover, other, meter).await?;
+                    is_polite |= cause != Cause::Push && self.defers(mover, other, meter);
                     let is_free = !is_claimed && self.may_follow(mover, other);
                     self.is_outranked |= !is_free && other.turn != self.turn;
                     is_possible &= is_free;
@@ -317,7 +343,6 @@ impl Traffic<'_> {
             self.crowd.floor.set_claimed(mover.body_after(way), true);
             self.crowd.movers[index].choice = Choice::Trying(way);
         }
-        Ok(())
     }
 
     /// Whether the mover may have a cell of the other's that nobody has claimed.
@@ -346,7 +371,7 @@ impl Traffic<'_> {
     }
 
     /// Has the next member in the way choose. With none left, the step is made; if one stays, it is given up.
-    async fn clear_the_way(&mut self, frame: &Frame, way: Direction, meter: &mut Meter) -> Result<(), Stop> {
+    fn clear_the_way(&mut self, frame: &Frame, way: Direction, meter: &mut Meter) {
         let mover = *self.mover(frame.mover);
         let others = mover.body_after(way).cells().filter_map(|pos| self.crowd.mover_at(pos)?.ok());
         let undecided = others.filter(|&other| self.mover(other).way().is_none());
@@ -354,14 +379,13 @@ impl Traffic<'_> {
             None => self.end(Choice::Steps(way)),
             Some(other) if self.mover(other).choice == Choice::Open => {
                 let cause = if frame.is_polite { Cause::Nudge } else { Cause::Push };
-                self.begin(other, cause, Some(mover), meter).await?;
+                self.begin(other, cause, Some(mover), meter);
             }
             Some(_) => {
                 self.crowd.floor.set_claimed(mover.body_after(way), false);
                 self.crowd.movers[frame.mover].choice = Choice::Open;
             }
         }
-        Ok(())
     }
 
     /// Takes the top mover off the stack.
@@ -369,8 +393,14 @@ impl Traffic<'_> {
         let Some(frame) = self.stack.pop() else { return };
         let mover = &mut self.crowd.movers[frame.mover];
         mover.choice = choice;
-        self.large -= usize::from(mover.size != Size::ONE);
-        let (Some(index), Choice::Steps(_), vacated) = (frame.pulls, choice, mover.pos) else { return };
+        mover.is_thwarted =
+            frame.cause == Cause::Turn && choice == Choice::Stays && !mover.has_deferred && !self.is_outranked;
+        let (vacated, is_large) = (mover.pos, mover.size != Size::ONE);
+        if self.large > 0 && mover.way().is_some_and(|way| frame.hindering & !mover.slopes.down & way.bit() != 0) {
+            self.crowd.movers[self.turn as usize].has_shoved = true;
+        }
+        self.large -= usize::from(is_large);
+        let (Some(index), Choice::Steps(_)) = (frame.pulls, choice) else { return };
         let other = *self.mover(index);
         let (dx, dz) = other.pos.heading(vacated);
         let way = Direction::of(dx, dz);

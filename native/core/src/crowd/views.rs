@@ -1,11 +1,18 @@
 //! Who saw what. Views are not stored: each is worked out from where everyone was, and will be.
 
-use super::member::{Member, Presence, Slot};
+use super::member::{Id, Member, Presence, Slot};
 use super::report::{Report, Seen, Watcher};
 use super::state::{Crowd, next_body};
 use crate::space::Rect;
 use crate::space::limits::MAX_RESULT_CELLS;
 use crate::work::{Meter, Paged, Stop};
+
+#[inline]
+fn note_watcher(members: &mut Paged<Member>, slot: Slot, pass: u64, watchers: &mut Paged<Slot>) {
+    if std::mem::replace(&mut members[slot].viewed, pass) != pass {
+        watchers.push(slot);
+    }
+}
 
 impl Crowd {
     #[inline]
@@ -24,26 +31,33 @@ impl Crowd {
         let (mut watchers, has_views) = (Paged::default(), !self.told_views.is_empty());
         for place in 0..self.changed.len() {
             let slot = self.changed[place];
-            let member = self.members[slot];
-            let body = if has_views { self.body_to_tell(&member) } else { None };
-            let mut note = |watcher: Slot, _| {
-                if std::mem::replace(&mut self.members[watcher].viewed, self.pass) != self.pass {
-                    watchers.push(watcher);
-                }
-            };
+            let member = &self.members[slot];
             if member.sees.is_some() || has_views && self.told_views.get(slot).is_some() {
-                note(slot, Rect::default());
+                note_watcher(&mut self.members, slot, self.pass, &mut watchers);
             }
-            let places = match (has_views.then(|| self.told_bodies.get(slot)).flatten(), body) {
+            meter.spend(1).await?;
+            if !has_views {
+                continue;
+            }
+            let (old, body) = (self.told_bodies.get(slot), self.body_to_tell(&self.members[slot]));
+            let places = match (old, body) {
                 (Some(old), Some(new)) if old.grown(1).overlaps(new) => {
                     [Some(old.including(new.min).including(new.max)), None]
                 }
                 (old, new) => [old, new],
             };
+            let mut is_seen = false;
             for cells in places.into_iter().flatten() {
-                self.told_views.each(cells, &mut note, meter).await?;
+                let note = |watcher, _| {
+                    note_watcher(&mut self.members, watcher, self.pass, &mut watchers);
+                    is_seen = true;
+                };
+                self.told_views.each(cells, note, meter).await?;
             }
-            meter.spend(1).await?;
+            if is_seen {
+                self.report_move(slot, report);
+                meter.claim(2 * size_of::<Seen>());
+            }
         }
         for &slot in watchers.iter().filter(|&&slot| self.members[slot].presence != Presence::Gone) {
             self.report_view(slot, report, meter).await?;
@@ -52,6 +66,15 @@ impl Crowd {
             }
         }
         Ok(())
+    }
+
+    /// Once, for all who see it.
+    fn report_move(&mut self, slot: Slot, report: &mut Report) {
+        let member = &mut self.members[slot];
+        let step = member.mover.map(|mover| &self.movers[mover as usize]).filter(|mover| mover.way().is_some());
+        let (to, ticks) = step.map_or((member.pos, 0.0), |mover| (mover.next_pos(), member.pace.ticks(mover.cost)));
+        member.told_move = (to, report.moves.len() as u32);
+        report.moves.push(Seen { id: member.id, to: to.cell(self.layout.origin), ticks });
     }
 
     async fn report_view(&self, own_slot: Slot, report: &mut Report, meter: &mut Meter) -> Result<(), Stop> {
@@ -64,19 +87,14 @@ impl Crowd {
         if let Some(old_view) = old_view {
             let compare = |slot: Slot, old: Rect| {
                 let member = &self.members[slot];
-                let body = if member.is_changed { self.body_to_tell(member) } else { Some(old) };
-                match body.filter(|_| is_in(view, body)) {
-                    _ if slot == own_slot => {}
-                    None => report.left.push(member.id),
-                    Some(body) if body.min != old.min && member.presence == Presence::Known => {
-                        let mover = member
-                            .mover
-                            .map(|mover| &self.movers[mover as usize])
-                            .filter(|mover| mover.way().is_some());
-                        let ticks = mover.map_or(0.0, |mover| member.pace.ticks(mover.cost));
-                        report.moved.push(Seen { id: member.id, to: body.min.cell(origin), ticks });
-                    }
-                    Some(_) => {}
+                let to = if member.is_changed { member.told_move.0 } else { old.min };
+                if slot == own_slot {
+                    return;
+                }
+                if member.presence == Presence::Gone || !is_in(view, Some(member.size.footprint(to))) {
+                    report.left.push(member.id);
+                } else if to != old.min && member.presence == Presence::Known {
+                    report.moved.push(member.told_move.1);
                 }
             };
             self.told_bodies.each(old_view, compare, meter).await?;
@@ -100,7 +118,7 @@ impl Crowd {
             (report.entered.len() - before.0, report.moved.len() - before.1, report.left.len() - before.2);
         if entered + moved + left > 0 {
             report.watchers.push(Watcher { id: watcher.id, entered, moved, left });
-            meter.claim(2 * size_of::<Seen>() * (1 + entered + moved + left));
+            meter.claim(2 * size_of::<Seen>() * (1 + entered) + 2 * size_of::<Id>() * (moved + left));
         }
         meter.spend(2 + (entered + moved + left) / 4).await
     }

@@ -152,7 +152,11 @@ impl Rect {
     /// Row by row.
     #[inline]
     pub fn cells(self) -> impl Iterator<Item = Pos> {
-        (self.min.z..=self.max.z).flat_map(move |z| (self.min.x..=self.max.x).map(move |x| Pos::new(x, z)))
+        let (Self { min, max }, mut next) = (self, self.min);
+        std::iter::from_fn(move || {
+            let after = if next.x < max.x { next.moved(1, 0) } else { Pos::new(min.x, next.z + 1) };
+            Some(std::mem::replace(&mut next, after)).filter(|pos| pos.x <= max.x && pos.z <= max.z)
+        })
     }
 
     /// The cell of the rectangle that is nearest to `pos`.

@@ -4,7 +4,7 @@ use lib_path_core::crowd::{Obstacle, Report};
 use lib_path_core::space::Cell;
 use lib_path_core::work::Meter;
 
-const ITEMS_PER_UNIT: usize = 8;
+const ITEMS_AT_ONCE: usize = 1024;
 
 fn cell(cell: Cell) -> [u8; 8] {
     let mut bytes = [0; 8];
@@ -17,35 +17,39 @@ fn count(items: usize) -> [u8; 8] {
     (items as u64).to_ne_bytes()
 }
 
-async fn put_all<const WORDS: usize>(
+async fn put_all<const WIDTH: usize, const FIELDS: usize>(
     bytes: &mut Vec<u8>,
-    items: impl Iterator<Item = [[u8; 8]; WORDS]>,
+    mut items: impl Iterator<Item = [[u8; WIDTH]; FIELDS]>,
     meter: &mut Meter,
 ) {
-    for (number, item) in items.enumerate() {
-        bytes.extend_from_slice(item.as_flattened());
-        if number % ITEMS_PER_UNIT == 0 {
-            meter.pace(1).await;
+    loop {
+        let before = bytes.len();
+        items.by_ref().take(ITEMS_AT_ONCE).for_each(|item| bytes.extend_from_slice(item.as_flattened()));
+        meter.pace((bytes.len() - before) / 256 + 1).await;
+        if bytes.len() - before < ITEMS_AT_ONCE * WIDTH * FIELDS {
+            return;
         }
     }
 }
 
 /// It can't fail: the tick has happened, and has counted this memory.
 pub async fn pack_report(report: &Report, meter: &mut Meter) -> Vec<u8> {
-    let Report { steps, arrived, stuck, watchers, entered, moved, left } = report;
+    let Report { steps, arrived, stuck, moves, watchers, entered, moved, left } = report;
     let mut keys = 0;
     for (_, obstacle) in stuck.iter() {
         keys += if let Obstacle::Block(key) = obstacle { key.len() } else { 0 };
         meter.pace(1).await;
     }
-    let words = 3 + 4 * (steps.len() + watchers.len()) + 3 * (stuck.len() + moved.len()) + 2 * entered.len();
-    let mut packed = Vec::with_capacity(8 * (words + arrived.len() + left.len()) + keys);
+    let words = 4 + 4 * (steps.len() + watchers.len()) + 3 * (stuck.len() + moves.len()) + 2 * entered.len();
+    let mut packed = Vec::with_capacity(8 * (words + arrived.len() + left.len()) + 4 * moved.len() + keys);
     let bytes = &mut packed;
-    bytes.extend([steps.len(), arrived.len(), stuck.len()].map(count).as_flattened());
+    bytes.extend([steps.len(), arrived.len(), moves.len(), stuck.len()].map(count).as_flattened());
     let steps =
         steps.iter().map(|step| [step.id.to_ne_bytes(), cell(step.from), cell(step.to), step.ticks.to_ne_bytes()]);
     put_all(bytes, steps, meter).await;
     put_all(bytes, arrived.iter().map(|id| [id.to_ne_bytes()]), meter).await;
+    put_all(bytes, moves.iter().map(|seen| [seen.id.to_ne_bytes(), cell(seen.to), seen.ticks.to_ne_bytes()]), meter)
+        .await;
     for (id, obstacle) in stuck.iter() {
         let (tag, number, key) = match obstacle {
             Obstacle::Unreachable => (0, 0, &[][..]),
@@ -64,8 +68,7 @@ pub async fn pack_report(report: &Report, meter: &mut Meter) -> Vec<u8> {
         bytes.extend([watcher.entered, watcher.moved, watcher.left].map(count).as_flattened());
         put_all(bytes, entered.by_ref().take(watcher.entered).map(|(id, at)| [id.to_ne_bytes(), cell(*at)]), meter)
             .await;
-        let moves = moved.by_ref().take(watcher.moved);
-        put_all(bytes, moves.map(|seen| [seen.id.to_ne_bytes(), cell(seen.to), seen.ticks.to_ne_bytes()]), meter).await;
+        put_all(bytes, moved.by_ref().take(watcher.moved).map(|place| [place.to_ne_bytes()]), meter).await;
         put_all(bytes, left.by_ref().take(watcher.left).map(|id| [id.to_ne_bytes()]), meter).await;
     }
     packed
