@@ -71,7 +71,7 @@ fn a_picture_has_a_key_and_may_have_coordinates() {
 #[test]
 fn a_bad_kind_or_table_is_named() {
     let folder =
-        Folder::with("map.txt", ".").and("many.csv", (0..251).map(|value| format!("{value},")).collect::<String>());
+        Folder::with("map.txt", ".").and("many.csv", (0..251).map(|value| value.to_string() + ",").collect::<String>());
     for name in ["wall", "", &"x".repeat(256)] {
         folder.refuses(&format!("info map.txt --legend .={name}:pit"), &["a kind's name has 1 to 255"]);
     }

@@ -86,11 +86,13 @@ fn parse<T>(path: &Path, bytes: &[u8], [json, xml]: Readers<T>) -> Result<T> {
     read(&text, path.parent().unwrap_or(path))
 }
 
+/// An error is shared too, since any number of objects may meet it.
+type Shared<T> = Result<Rc<T>, Arc<str>>;
+
 struct Files<T> {
     noun: &'static str,
     readers: Readers<T>,
-    /// An error is shared too, since any number of objects may meet it.
-    known: RefCell<HashMap<PathBuf, Result<Rc<T>, Arc<str>>>>,
+    known: RefCell<HashMap<PathBuf, Shared<T>>>,
 }
 
 impl<T> Files<T> {
