@@ -1,6 +1,5 @@
 //! Sets of cells, as callers describe them.
 
-use super::bits::SIDE;
 use super::cell::{Cell, Pos, Rect};
 use super::kind::Kind;
 use super::layout::Layout;
@@ -115,7 +114,13 @@ impl Shape {
 
     /// The points of the row that lies `z` from the anchor, counted from the anchor. Only a wide cone has two spans.
     /// A cone or a beam that points nowhere is its anchor alone.
+    #[inline]
     fn spans(&self, z: f64) -> [Span; 2] {
+        // The commonest shape is worth inlining, and the rest are too long for that.
+        if let Self::Circle { radius, .. } = *self { [disc(radius, z), NOWHERE] } else { self.any_spans(z) }
+    }
+
+    fn any_spans(&self, z: f64) -> [Span; 2] {
         let span = match *self {
             Self::Rect(_) => EVERYWHERE,
             Self::Circle { radius, .. } | Self::Cone { radius, degrees: 360.0.., .. } => disc(radius, z),
@@ -147,23 +152,45 @@ impl Shape {
     /// [`Self::words`] for a part of the map.
     pub fn words_within(&self, layout: &Layout, part: Rect) -> impl Iterator<Item = (Pos, u64)> + use<> {
         let (shape, anchor, origin) = (*self, self.anchor(), Point::centre(layout.origin));
-        self.bounds(layout).and_then(|bounds| bounds.intersection(part)).into_iter().flat_map(
-            move |Rect { min, max }| {
-                (min.z..=max.z).flat_map(move |z| {
-                    let parts = shape.spans(origin.z - anchor.z + f64::from(z)).map(|(first, last)| {
-                        let shift = anchor.x - origin.x;
-                        let (first, last) = ((first + shift).ceil() as i32, (last + shift).floor() as i32);
-                        Rect { min: Pos::new(first, z), max: Pos::new(last, z) }.intersection(Rect { min, max })
-                    });
-                    let ends = parts.into_iter().flatten().map(|part| (part.min.x, part.max.x));
-                    let (first, last) = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((min.x, min.x));
-                    (first & !63..=last).step_by(SIDE).map(move |x| {
-                        let touching =
-                            parts.into_iter().flatten().filter(|part| part.min.x <= x + 63 && part.max.x >= x);
-                        (Pos::new(x, z), touching.fold(0, |word, part| word | part.columns_from(x)))
-                    })
+        let bounds = self.bounds(layout).and_then(|bounds| bounds.intersection(part));
+        bounds.into_iter().flat_map(move |Rect { min, max }| {
+            (min.z..=max.z).flat_map(move |z| {
+                let [one, other] = shape.spans(origin.z - anchor.z + f64::from(z));
+                let columns = |span| columns(span, anchor.x - origin.x, (min.x, max.x));
+                let (one, other) = (columns(one), columns(other));
+                let ends = (one.0.min(other.0), one.1.max(other.1));
+                let (first, last) = if ends == NO_COLUMNS { (min.x, min.x) } else { ends };
+                (first >> 6..=last >> 6).map(move |word| {
+                    let x = word << 6;
+                    (Pos::new(x, z), bits(one, x) | bits(other, x))
                 })
-            },
-        )
+            })
+        })
     }
+}
+
+/// From one column to another, both included.
+type Columns = (i32, i32);
+const NO_COLUMNS: Columns = (i32::MAX, i32::MIN);
+
+/// Those between `least` and `most` that are in the span once it is shifted.
+#[inline]
+fn columns(span: Span, shift: f64, (least, most): Columns) -> Columns {
+    let (from, to) = ((span.0 + shift).max(least.into()), (span.1 + shift).min(most.into()));
+    if from > to {
+        return NO_COLUMNS;
+    }
+    // Neither is negative, so a cast rounds down. Without SSE4.1, `ceil` and `floor` are calls.
+    let (first, last) = (from as i32, to as i32);
+    let first = first + i32::from(f64::from(first) < from);
+    if first <= last { (first, last) } else { NO_COLUMNS }
+}
+
+/// Those in the tile-wide word that starts at `left`.
+#[inline]
+fn bits((first, last): Columns, left: i32) -> u64 {
+    if first > left + 63 || last < left {
+        return 0;
+    }
+    u64::MAX << (first - left).max(0) & u64::MAX >> (left + 63 - last).max(0)
 }
