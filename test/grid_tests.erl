@@ -187,6 +187,15 @@ draw_test() ->
     ?assertEqual("*#.~\n.G.5\n", draw(Grid, [{-2, -2}, {-1, -1}, {?BIG, 0}, {0, 0}])).
 
 
+draw_with_coordinates_test() ->
+    Draw = fun(Grid, Path) -> binary_to_list(lib_path_grid:draw(Grid, Path, #{coordinates => true})) end,
+    ?assertEqual("   -  \n   101\n 9 S#.\n10 .G.\n", Draw(test_map:grid(".#./...", #{origin => {-1, 9}}), [{-1, 9}, {0, 10}])),
+    %% Those of the part that is shown.
+    Lane = test_map:grid(lists:duplicate(200, $.)),
+    ?assertEqual("          111111111\n  99999999000000000\n  23456789012345678\n0 ........S........\n", Draw(Lane, [{100, 0}])),
+    ?assertError({bad_option, coordinates}, lib_path_grid:draw(Lane, [], #{coordinates => yes})).
+
+
 draw_shows_only_the_map_around_the_path_test() ->
     Grid = new({cells, 1000, 1000, <<0:1000000/unit:8>>}, #{}),
     Margin = lists:duplicate(8, lists:duplicate(19, $.) ++ "\n"),

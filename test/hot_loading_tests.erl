@@ -1,4 +1,4 @@
-%% Each of these runs in a VM of its own.
+%% Each of these runs in a VM of its own. With one scheduler, no search can end while the test waits for a processor.
 -module(hot_loading_tests).
 
 -include_lib("eunit/include/eunit.hrl").
@@ -9,7 +9,7 @@ hot_loading_test_() ->
              fun reloading_the_stubs_is_refused_and_harmless/0,
              fun deleting_the_stubs_keeps_maps/0,
              fun deleting_the_stubs_in_mid_search_is_survived/0],
-    [ {atom_to_list(element(2, erlang:fun_info(Test, name))), {timeout, 60, fun() -> test_vm:run(Test) end}}
+    [ {atom_to_list(element(2, erlang:fun_info(Test, name))), {timeout, 60, fun() -> test_vm:run(Test, ["+S", "1"]) end}}
       || Test <- Tests ].
 
 

@@ -60,6 +60,17 @@ impl<'g> Sight<'g> {
         Ok(())
     }
 
+    /// The part of the hull that can see the target, as far as the casts tell.
+    pub fn narrowed(&self, hull: Rect) -> Option<Rect> {
+        let reach =
+            self.casts.iter().map(|cast| cast.reach).reduce(|all, one| all.including(one.min).including(one.max));
+        let Some(reach) = reach else { return Some(hull) };
+        // A walker may look from a cell that stops sight, beside the last clear one.
+        let lit = reach.grown(self.size.cells() + 1).intersection(hull)?;
+        // Light that comes to the window's edge may go on.
+        Some(if lit.intersection(self.window) == Some(lit) { lit } else { hull })
+    }
+
     #[inline]
     pub fn holds(&self, pos: Pos, meter: &mut Meter) -> bool {
         self.band.holds(pos) && self.each_cell().any(|cell| self.sees(pos, cell, meter))

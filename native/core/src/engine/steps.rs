@@ -13,8 +13,8 @@ pub(crate) trait Steps {
 
     /// What a step costs, given the costs of the cell that the search leaves and the one that it enters.
     #[inline]
-    fn cost(&self, way: Direction, _left: f64, entered: f64) -> f64 {
-        self.movement().step_length(way) * entered
+    fn cost(&self, way: Direction, _left: f64, entered: impl FnOnce() -> f64) -> f64 {
+        self.movement().step_length(way) * entered()
     }
 
     /// Whether a straight step is to take the place of a diagonal one that costs the same.
@@ -51,7 +51,7 @@ impl Steps for Backward {
     }
 
     #[inline]
-    fn cost(&self, way: Direction, left: f64, _entered: f64) -> f64 {
+    fn cost(&self, way: Direction, left: f64, _entered: impl FnOnce() -> f64) -> f64 {
         self.0.step_length(way) * left
     }
 

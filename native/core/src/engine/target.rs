@@ -80,6 +80,7 @@ impl<'g> Target<'g> {
                 let Some(hull) = sight.band.hull(layout) else { return Ok(None) };
                 let is_quick = sight.is_quick(hull);
                 sight.cast(hull, start.filter(|_| is_quick), meter).await?;
+                let Some(hull) = sight.narrowed(hull) else { return Ok(None) };
                 (Some(hull), if is_quick { Kind::InSight(sight) } else { Self::seen(grid, &sight, hull, meter).await? })
             }
             Goal::Away(distance, threats) => {

@@ -158,17 +158,15 @@ impl Wave {
     fn expand(&mut self, view: &mut View, steps: &impl Steps, node: Node, cost: f64, meter: &mut Meter) {
         let neighbours = self.pages.around(node, &mut |page| fill(page, &mut self.prices, view, meter));
         let terrain_costs = view.palette().costs();
-        let by_code = |node: Node| terrain_costs[usize::from(self.pages.page(node).extra[node.place()])];
-        let by_price = |node: Node| self.prices[node.page()].as_flattened()[node.place()];
-        let (cost_here, costs_there) = if self.prices.is_empty() {
-            (by_code(node), neighbours.map(by_code))
-        } else {
-            (by_price(node), neighbours.map(by_price))
+        let price = |node: Node| match self.prices.get(node.page()) {
+            None => terrain_costs[usize::from(self.pages.page(node).extra[node.place()])],
+            Some(prices) => prices.as_flattened()[node.place()],
         };
+        let cost_here = price(node);
         let (mut offered, mut open, mut cheaper) = ([0.0; 8], 0, 0);
         for way in Direction::all() {
             let next = neighbours[way.index()];
-            let offer = cost + steps.cost(way, cost_here, costs_there[way.index()]);
+            let offer = cost + steps.cost(way, cost_here, || price(next));
             let known = self.pages.cost(next);
             offered[way.index()] = offer;
             open |= u8::from(known > BLOCKED) << way.index();

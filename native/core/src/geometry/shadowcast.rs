@@ -56,6 +56,8 @@ pub(crate) struct Shadowcast<'a> {
     /// A bit for each cell of the window, in tile-wide words, with an empty word before and after each row.
     lit: Table<u64>,
     stride: usize,
+    /// Holds the eye's cell, and every clear cell that a line passes through.
+    pub reach: Rect,
 }
 
 impl<'a> Shadowcast<'a> {
@@ -66,7 +68,8 @@ impl<'a> Shadowcast<'a> {
         let rows = (window.max.z - window.min.z + 1) as usize;
         let stride = ((window.max.x >> 6) - (window.min.x >> 6) + 2) as usize;
         let lit = Table::filled(rows * stride + 1, 0, meter).await?;
-        let mut cast = Self { grid, window, rule: corner_rule(grid), eye_x, lit, stride };
+        let reach = Pos::new((eye_x >> FRACTION_BITS) as i32, (eye_z >> FRACTION_BITS) as i32).into();
+        let mut cast = Self { grid, window, rule: corner_rule(grid), eye_x, lit, stride, reach };
         // A beam leaves at most one other waiting in each row.
         let mut waiting = Table::with_room(rows + 2, meter).await?;
         waiting.extend(cast.first_beams(eye_z).into_iter().flatten());
@@ -96,6 +99,7 @@ impl<'a> Shadowcast<'a> {
         let run = (self.run_start(x, z, min.x), self.next::<false>(x + 1, z, max.x + 1));
         self.light(z, (run.0, x + i32::from(is_clear(x, z))));
         self.light(z, (x + 1, run.1));
+        self.come_to(z, run);
         let down = self.beam_from(run, z, 1, ONE - above);
         if above > 0 {
             return [down, self.beam_from(run, z, -1, above)];
@@ -110,6 +114,7 @@ impl<'a> Shadowcast<'a> {
         let run =
             (if sees_left { self.run_start(x, z - 1, min.x) } else { x }, self.next::<false>(x, z - 1, max.x + 1));
         self.light(z - 1, run);
+        self.come_to(z - 1, run);
         [down, self.beam_from(run, z - 1, -1, ONE).filter(|_| run.0 < run.1)]
     }
 
@@ -135,6 +140,7 @@ impl<'a> Shadowcast<'a> {
                 waiting.push(Beam { first: run.1 + 1, ..beam });
             }
             work += 1 + (run.1 - run.0.min(first)) as usize / 128;
+            self.come_to(z, run);
             let Some(onward) = self.cross(&beam, run) else { return work };
             beam = onward;
         }
@@ -223,6 +229,11 @@ impl<'a> Shadowcast<'a> {
             x = (x - 1) & !63;
         }
         least
+    }
+
+    #[inline]
+    fn come_to(&mut self, z: i32, (from, to): Run) {
+        self.reach = self.reach.including(Pos::new(from, z)).including(Pos::new(to - 1, z));
     }
 
     #[inline]

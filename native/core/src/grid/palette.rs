@@ -56,19 +56,23 @@ impl Default for Palette {
 }
 
 impl Palette {
+    #[inline]
     fn listed(&self, code: Code) -> Option<&Material> {
         self.materials.get(usize::from(code).checked_sub(FIXED.len())?)
     }
 
+    #[inline]
     pub fn terrain(&self, code: Code) -> Terrain {
         let fixed = || FIXED.get(usize::from(code)).copied().unwrap_or(Terrain::FLOOR);
         self.listed(code).map_or_else(fixed, |material| material.terrain)
     }
 
+    #[inline]
     pub fn kind(&self, code: Code) -> Option<&Kind> {
         self.listed(code)?.kind.as_ref()
     }
 
+    #[inline]
     pub fn material(&self, code: Code) -> Material {
         Material { terrain: self.terrain(code), kind: self.kind(code).cloned() }
     }

@@ -140,6 +140,7 @@ impl Grid {
         self.layout.locate(cell).map(|pos| self.palette.terrain(self.code(pos)))
     }
 
+    #[inline]
     pub fn material(&self, cell: Cell) -> Option<Material> {
         self.layout.locate(cell).map(|pos| self.palette.material(self.code(pos)))
     }

@@ -29,7 +29,7 @@ impl Pockets {
             }
             self.mark(&mut flood, zone);
         }
-        let mut open: [u32; SIDE] = std::array::from_fn(|z| view.word_from(self.corner.moved(0, z as i32)) as u32);
+        let mut open: [u32; SIDE] = view.square_from(self.corner);
         let mut exits = [RIM; SIDE];
         (exits[0], exits[SIDE - 1]) = (u32::MAX, u32::MAX);
         if window.contains(start) {

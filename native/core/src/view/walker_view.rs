@@ -142,14 +142,20 @@ impl<'g> View<'g> {
         self.palette().is_uniform() && self.penalties.is_none()
     }
 
-    /// The 64 cells from `first` eastward, which may lie partly off the map.
-    pub fn word_from(&mut self, first: Pos) -> u64 {
-        if !(0..self.layout().height).contains(&first.z) {
-            return 0;
+    /// The open cells of a square up to 32 wide, which may lie partly off the map. Bits past its side mean nothing.
+    pub fn square_from<const N: usize>(&mut self, corner: Pos) -> [u32; N] {
+        let (mut rows, square) = ([0; N], Rect { min: corner, max: corner.moved(N as i32 - 1, N as i32 - 1) });
+        let Some(Rect { min, max }) = square.intersection(self.layout().bounds()) else { return rows };
+        for top in (min.z >> 6..=max.z >> 6).map(|down| down << 6) {
+            for left in (min.x >> 6..=max.x >> 6).map(|across| across << 6) {
+                let bits = self.bits_at(Pos::new(left, top));
+                let (before, after) = ((corner.x - left).max(0), (left - corner.x).max(0));
+                for z in min.z.max(top)..(max.z + 1).min(top + 64) {
+                    rows[(z - corner.z) as usize] |= (bits.row(z) >> before << after) as u32;
+                }
+            }
         }
-        let west = self.bits_at(first).row(first.z);
-        let east = self.bits_at(first.moved(SIDE as i32, 0)).row(first.z);
-        ((u128::from(east) << SIDE | u128::from(west)) >> within(first.x)) as u64
+        rows
     }
 
     /// What the walker pays to enter an open cell: the dearest cell that it covers.
@@ -275,9 +281,7 @@ impl<'g> View<'g> {
                 *row = (word >> x) as u8;
             }
         } else {
-            for (dz, row) in (0..).zip(&mut rows) {
-                *row = self.word_from(corner.moved(0, dz)) as u8;
-            }
+            rows = self.square_from(corner).map(|row| row as u8);
         }
         u64::from_le_bytes(rows)
     }

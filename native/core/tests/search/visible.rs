@@ -1,10 +1,14 @@
 //! A field of view beside a line of sight to each cell.
 
 use fastrand::Rng;
+use lib_path_core::engine::Goal;
 use lib_path_core::geometry::{line_of_sight, visible};
 use lib_path_core::grid::{Grid, GridBuilder, Material, Terrain};
+use lib_path_core::index::Map;
+use lib_path_core::query::{Field, Next, Query, search};
 use lib_path_core::space::bits::ones;
-use lib_path_core::space::{Area, Cell, Diagonal, Kind, Movement, Point, Pos, Rect, Shape};
+use lib_path_core::space::{Area, Cell, Diagonal, Kind, Movement, Point, Pos, Rect, Shape, Size};
+use lib_path_core::view::Walker;
 use lib_path_core::work::{Meter, complete};
 
 fn kind() -> Kind {
@@ -117,4 +121,53 @@ fn the_work_is_linear_in_the_cells() {
         assert!(seen.count() as i32 > width * height / 4);
         assert!(meter.work() < 2 * (width * height) as u64, "{} units at {width} by {height}", meter.work());
     }
+}
+
+/// Such a goal is read from a shadowcast, and only as far as that reached.
+#[test]
+fn a_goal_in_sight_at_any_range_has_every_position_that_sees_the_target() {
+    let mut goals = 0;
+    for seed in 0..90 {
+        let (random, meter) = (&mut Rng::with_seed(seed), &mut Meter::default());
+        let (width, height) = [(400, 8), (8, 400), (135, 40)][seed as usize % 3];
+        let map = Map::from(scattered(random, width, height));
+        let (grid, layout) = (&*map.grid, map.grid.layout());
+        let cells: Vec<_> = layout.bounds().cells().collect();
+        let target = cells[random.usize(..cells.len())];
+        let walker = || {
+            let mut walker = Walker::default();
+            walker.size = Size::new(1 + seed % 2).unwrap();
+            walker
+        };
+        let (size, goal) = (walker().size, Goal::InSight(0.0..=1e6, [target.cell(layout.origin); 2]));
+        let field = complete(Field::new(map.surfaces(), &goal, &walker(), None, meter)).unwrap();
+        for &pos in &cells {
+            let [eye, end] =
+                [size.footprint(pos).nearest(target), target].map(|pos| Point::centre(pos.cell(layout.origin)));
+            let is_goal = size.footprint(pos).cells().all(|pos| grid.is_open(pos))
+                && complete(line_of_sight(grid, eye, end, meter));
+            assert_eq!(field.next(pos.cell(layout.origin)) == Next::Arrived, is_goal, "seed {seed}: {pos:?}");
+            goals += usize::from(is_goal);
+        }
+        for _ in 0..8 {
+            let from = cells[random.usize(..cells.len())].cell(layout.origin);
+            let found = search(&map, &Query { walker: walker(), ..Query::new(from, goal.clone()) }).ok();
+            let rounded = |cost: f64| (cost * 1e6).round() as u64;
+            assert_eq!(
+                found.map(|answer| rounded(answer.path.cost)),
+                field.cost(from).map(rounded),
+                "seed {seed}: {from:?}"
+            );
+        }
+    }
+    assert!(goals > 10_000, "only {goals} positions saw their target");
+}
+
+#[test]
+fn a_way_to_see_into_a_small_room_does_not_flood_the_map() {
+    let is_wall = |Pos { x, z }| x.abs_diff(900).max(z.abs_diff(900)) == 4 && (x, z) != (904, 903);
+    let room = |pos| if is_wall(pos) { Terrain::Wall } else { Terrain::FLOOR }.into();
+    let map = Map::from(build(1000, 1000, Cell::default(), Diagonal::Always, room));
+    let goal = Goal::InSight(0.0..=1e6, [Cell::new(900, 900); 2]);
+    assert!(search(&map, &Query { budget: Some(50_000), ..Query::new(Cell::new(0, 0), goal) }).is_ok());
 }

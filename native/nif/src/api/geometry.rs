@@ -95,6 +95,17 @@ fn nearest_walkable<'a>(
     radius: Integer,
     walker: Option<PackedWalker>,
 ) -> NifResult<Term<'a>> {
+    let glance = |map: &Map| {
+        job::attempt(env, &handle.0.usage, async {
+            let (usual, meter) = (Walker::default(), &mut Meter::default());
+            geometry::nearest_walkable(map.surfaces(), centre.0, radius.count(), &usual, meter).await
+        })
+    };
+    if walker.is_none()
+        && let Some(Ok(nearest)) = handle.0.peek(glance)
+    {
+        return Ok(MaybeCell(nearest).encode(env));
+    }
     let map = handle.0.current();
     job::run(env, Account::Work(&handle.0.usage), async move {
         let meter = &mut Meter::default();

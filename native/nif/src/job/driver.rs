@@ -1,5 +1,7 @@
 //! Starts a task, and keeps it between slices.
 
+use std::future::Ready;
+use std::mem::ManuallyDrop;
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -108,13 +110,23 @@ impl Drop for Job {
 }
 
 /// Starts a job that works out a reply.
-#[inline]
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "passing the future would copy it")]
 pub fn run<'a>(
     env: Env<'a>,
     account: Account,
     work: impl Future<Output: Reply> + Send + 'static,
 ) -> NifResult<Term<'a>> {
-    start(env, account, Computation::Working(Box::pin(work)))
+    // Kilobytes of a future are not yet set. They are copied unless nothing can drop it before it is in its box.
+    let work = ManuallyDrop::new(work);
+    let work = Box::write(Box::new_uninit(), ManuallyDrop::into_inner(work));
+    start(env, account, Computation::Working(Box::into_pin(work)))
+}
+
+/// Starts a job that has only its reply left to build.
+#[inline]
+pub fn reply<'a, R: Reply>(env: Env<'a>, account: Account, reply: R) -> NifResult<Term<'a>> {
+    start(env, account, Computation::<Ready<R>>::Replying(reply))
 }
 
 /// Tries work that is nearly always short and has no effects, sparing it a job's allocation.

@@ -23,14 +23,12 @@ pub enum PackedGoal {
 impl Decoder<'_> for PackedGoal {
     #[inline]
     fn decode(term: Term) -> NifResult<Self> {
-        if term.is_binary() {
-            return term.decode().map(Self::Any);
-        }
+        let Ok(items) = get_tuple(term) else { return term.decode().map(Self::Any) };
         let count = |term: Term| term.decode().map(Integer::count);
         let target = |one: Term, other: Term| -> NifResult<[Cell; 2]> {
             Ok([one.decode::<CellTerm>()?.0, other.decode::<CellTerm>()?.0])
         };
-        Ok(Self::Ready(match get_tuple(term)?[..] {
+        Ok(Self::Ready(match items[..] {
             [x, z] => Goal::Cell(cell(x.decode()?, z.decode()?)),
             [kind, min, max, one, other] if atoms::within() == kind => {
                 Goal::Within(count(min)?..=count(max)?, target(one, other)?)

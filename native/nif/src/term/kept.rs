@@ -38,11 +38,14 @@ pub struct KeptBytes(Storage);
 
 enum Storage {
     Copied(Vec<u8>),
-    /// `bytes` lives only as long as its owner, so it leaves this file only as a borrow of both.
-    Shared {
-        bytes: &'static [u8],
-        _owner: KeptTerm,
-    },
+    /// Boxed, since every call moves a few of these about.
+    Shared(Box<Shared>),
+}
+
+/// `bytes` lives only as long as its owner, so it leaves this file only as a borrow of both.
+struct Shared {
+    bytes: &'static [u8],
+    _owner: KeptTerm,
 }
 
 impl KeptBytes {
@@ -52,7 +55,7 @@ impl KeptBytes {
     pub fn bytes(&self) -> &[u8] {
         match &self.0 {
             Storage::Copied(bytes) => bytes,
-            Storage::Shared { bytes, .. } => bytes,
+            Storage::Shared(shared) => shared.bytes,
         }
     }
 }
@@ -65,6 +68,6 @@ impl Decoder<'_> for KeptBytes {
             return Ok(Self(Storage::Copied(binary.to_vec())));
         }
         let owner = KeptTerm::new(term);
-        Ok(Self(Storage::Shared { bytes: Binary::from_term(owner.term)?.as_slice(), _owner: owner }))
+        Ok(Self(Storage::Shared(Box::new(Shared { bytes: Binary::from_term(owner.term)?.as_slice(), _owner: owner }))))
     }
 }
