@@ -134,7 +134,7 @@ grid_snapshot(_) -> ?STUB.
 grid_draw(_, _, _) -> ?STUB.
 
 
--spec path(grid(), integer(), integer(), tuple() | binary(), tuple() | nil) -> step(lib_path_search:result()).
+-spec path(grid(), integer(), integer(), tuple() | binary(), tuple() | atom()) -> step(lib_path_search:result()).
 path(_, _, _, _, _) -> ?STUB.
 
 

@@ -17,10 +17,13 @@
           timeout = nil :: non_neg_integer() | nil,
           partial = false :: boolean(),
           max_steps = nil :: non_neg_integer() | nil,
-          format = cells :: cells | turns | smooth
+          format = cells :: format()
          }).
 
--opaque query() :: {X :: integer(), Z :: integer(), lib_path_pack:goal(), #options{} | nil}.
+-opaque query() :: {X :: integer(), Z :: integer(), lib_path_pack:goal(), #options{} | format()}.
+-type format() :: cells | turns | smooth.
+
+-define(IS_FORMAT(Format), (Format =:= cells orelse Format =:= turns orelse Format =:= smooth)).
 
 
 -spec new(lib_path:cell(), lib_path_search:goal(), lib_path_search:options()) -> query().
@@ -54,8 +57,9 @@ with_timeout(Milliseconds, {X, Z, Goal, Options}) -> {X, Z, Goal, Options#option
 expired({X, Z, Goal, Options}) -> {X, Z, Goal, Options#options{budget = 0, timeout = 0}}.
 
 
--spec options(lib_path_search:options()) -> #options{} | nil.
-options(Options) when map_size(Options) =:= 0 -> nil;
+-spec options(lib_path_search:options()) -> #options{} | format().
+options(Options) when map_size(Options) =:= 0 -> cells;
+options(#{format := Format} = Options) when map_size(Options) =:= 1, ?IS_FORMAT(Format) -> Format;
 options(Options) -> options(maps:to_list(Options), #options{}).
 
 
@@ -73,7 +77,6 @@ option(timeout, Milliseconds, Options) when ?IS_COUNT(Milliseconds) -> Options#o
 option(timeout, infinity, Options) -> Options;
 option(partial, Flag, Options) when is_boolean(Flag) -> Options#options{partial = Flag};
 option(max_steps, Steps, Options) when ?IS_COUNT(Steps) -> Options#options{max_steps = Steps};
-option(format, Format, Options) when Format =:= cells; Format =:= turns; Format =:= smooth ->
-    Options#options{format = Format};
+option(format, Format, Options) when ?IS_FORMAT(Format) -> Options#options{format = Format};
 option(Key, Value, #options{walker = Walker} = Options) ->
     Options#options{walker = lib_path_options:with_option(Key, Value, Walker)}.

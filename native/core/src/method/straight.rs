@@ -20,7 +20,7 @@ pub(crate) async fn find(view: &mut View<'_>, problem: &Problem<'_>, meter: &mut
 
 /// A route that no other can beat: as short as the distance, and all on the cheapest terrain.
 #[inline]
-async fn between(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut Meter) -> Result<Option<Route>, Stop> {
+pub(crate) async fn between(view: &mut View<'_>, from: Pos, to: Pos, meter: &mut Meter) -> Result<Option<Route>, Stop> {
     let movement = view.grid().movement();
     let corners = [corner(from, to, movement.diagonal), corner(to, from, movement.diagonal)];
     let is_one_leg = corners[0] == from || corners[0] == to;

@@ -46,12 +46,19 @@ fn astar<'a>(env: Env<'a>, shared: &SharedGrid, from: Cell, to: Cell, ties: Ties
     let answer = match drop_in(&map.grid, from, to, ties) {
         DropIn::NoPath => Term::list_new_empty(env),
         DropIn::AtGoal => (Term::list_new_empty(env).list_prepend(CellTerm(to)), 0).encode(env),
+        DropIn::Straight(path) => {
+            let (mut cells, cost) = (Term::list_new_empty(env), path.cost);
+            job::charge_timeslice(env, prepend_all(&mut cells, path.map(CellTerm)) as u64 / 4);
+            (cells, cost).encode(env)
+        }
         DropIn::Exact(search) => {
             let origin = map.grid.layout().origin;
             return job::start(env, account, ExactTask { search, map: Some(map), origin, stage: Stage::Searching });
         }
         DropIn::Cheapest(query) => {
-            return job::run(env, account, async move { Cheapest(path(&map, &query, &mut Meter::default()).await) });
+            return job::run(env, account, async move {
+                Cheapest(path(&map, &query, &mut Meter::default()).await)
+            });
         }
     };
     shared.usage.add([1, 0]);

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use lib_path_core::engine::Why;
+use lib_path_core::engine::{Goal, Why};
+use lib_path_core::index::Map;
 use lib_path_core::query::{self, Answer, Format, Query, Reach};
 use lib_path_core::work::{Meter, Table};
 use rustler::types::atom::ok;
-use rustler::{Atom, Encoder, Env, NifRecord, NifResult, NifUnitEnum, Term};
+use rustler::{Atom, Encoder, Env, NifRecord, NifResult, NifUnitEnum, NifUntaggedEnum, Term};
 
 use super::walker::{PackedWalker, unpack_walker};
 use crate::job::{self, Account, Reply, Small, prepend_all};
@@ -23,12 +24,25 @@ mod atoms {
     }
 }
 
-#[derive(NifUnitEnum)]
+/// A goal within this many steps is tried with no job, which would cost a fifth as much as the search.
+const CLOSE: u64 = 32;
+
+#[derive(Clone, Copy, NifUnitEnum)]
 #[rustler(decode)]
-enum FormatTerm {
+pub(super) enum FormatTerm {
     Cells,
     Turns,
     Smooth,
+}
+
+impl From<FormatTerm> for Format {
+    fn from(format: FormatTerm) -> Self {
+        match format {
+            FormatTerm::Cells => Self::Cells,
+            FormatTerm::Turns => Self::Turns,
+            FormatTerm::Smooth => Self::Smooth,
+        }
+    }
 }
 
 /// The record of that name in `lib_path_query`.
@@ -46,16 +60,27 @@ pub(super) struct Options {
     format: FormatTerm,
 }
 
+/// A query with no option but its format has no record to read.
+#[derive(NifUntaggedEnum)]
+#[rustler(decode)]
+#[expect(clippy::large_enum_variant, reason = "a box would cost each call an allocation")]
+pub(super) enum PackedOptions {
+    Format(FormatTerm),
+    All(Options),
+}
+
 #[inline]
 pub(super) async fn unpack_query(
     x: Integer,
     z: Integer,
     goal: PackedGoal,
-    options: Option<Options>,
+    options: PackedOptions,
     meter: &mut Meter,
 ) -> Result<Query, Error> {
     let mut query = Query::new(cell(x, z), goal.unpack(meter).await?);
-    if let Some(options) = options {
+    let (PackedOptions::Format(format) | PackedOptions::All(Options { format, .. })) = options;
+    query.format = format.into();
+    if let PackedOptions::All(options) = options {
         query.walker = unpack_walker(options.walker, meter).await?;
         query.from_blocked = options.from_blocked;
         query.budget = options.budget.map(Integer::count);
@@ -63,11 +88,6 @@ pub(super) async fn unpack_query(
         query.timeout = options.timeout.map(|milliseconds| Duration::from_millis(milliseconds.count()));
         query.partial = options.partial;
         query.max_steps = options.max_steps.map(Integer::count);
-        query.format = match options.format {
-            FormatTerm::Cells => Format::Cells,
-            FormatTerm::Turns => Format::Turns,
-            FormatTerm::Smooth => Format::Smooth,
-        };
     }
     Ok(query)
 }
@@ -79,10 +99,20 @@ fn path<'a>(
     x: Integer,
     z: Integer,
     goal: PackedGoal,
-    options: Option<Options>,
+    options: PackedOptions,
 ) -> NifResult<Term<'a>> {
+    let usage = &handle.0.usage;
+    if let (&PackedGoal::Ready(Goal::Cell(to)), &PackedOptions::Format(format), from) = (&goal, &options, cell(x, z))
+        && from.x.abs_diff(to.x).max(from.z.abs_diff(to.z)) <= CLOSE
+    {
+        let query = Query { format: format.into(), ..Query::new(from, Goal::Cell(to)) };
+        let glance = |map: &Map| job::attempt(env, usage, async { query::path(map, &query, &mut Meter::default()).await });
+        if let Some(answer) = handle.0.peek(glance) {
+            return job::reply(env, Account::Search(usage), answer);
+        }
+    }
     let map = handle.0.current();
-    job::run(env, Account::Search(&handle.0.usage), async move {
+    job::run(env, Account::Search(usage), async move {
         let meter = &mut Meter::default();
         let query = unpack_query(x, z, goal, options, meter).await?;
         Ok::<_, Error>(query::path(&map, &query, meter).await)

@@ -8,7 +8,7 @@ use lib_path_core::world::{Failure, Itinerary, Leg, Link, LinkError, LinkKind, L
 use rustler::types::atom::ok;
 use rustler::{Binary, Encoder, Env, NewBinary, NifMap, NifRecord, NifResult, ResourceArc, Term};
 
-use super::search::{Options, failure, unpack_query};
+use super::search::{PackedOptions, failure, unpack_query};
 use crate::job::{self, Account, Reply, prepend_all};
 use crate::resource::{WorldHandle, registry};
 use crate::term::error::Error;
@@ -124,7 +124,7 @@ fn world_route(
     env: Env<'_>,
     handle: ResourceArc<WorldHandle>,
     maps: (KeptBytes, KeptBytes),
-    query: (Integer, Integer, PackedGoal, Option<Options>),
+    query: (Integer, Integer, PackedGoal, PackedOptions),
     kinds: KeptBytes,
 ) -> NifResult<Term<'_>> {
     let usage = Arc::clone(&handle.0.usage);

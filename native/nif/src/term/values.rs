@@ -147,6 +147,7 @@ impl Encoder for MaybeCell {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct TiesTerm(pub Ties);
 
 impl Decoder<'_> for TiesTerm {

@@ -127,7 +127,9 @@ impl Dissection<'_> {
     async fn band(&self, range: Range<usize>, bounds: Rect, is_turned: bool, meter: &mut Meter) -> [i32; 3] {
         let mut counts = vec![0; (bounds.max.x - bounds.min.x + 1) as usize];
         for batch in self.cells[range.clone()].chunks(64 * CELLS_PER_UNIT) {
-            batch.iter().for_each(|point| counts[(turned(is_turned, point.pos()).x - bounds.min.x) as usize] += 1);
+            for point in batch {
+                counts[(turned(is_turned, point.pos()).x - bounds.min.x) as usize] += 1;
+            }
             meter.pace(batch.len() / CELLS_PER_UNIT).await;
         }
         for place in 1..counts.len() {
