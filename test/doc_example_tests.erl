@@ -12,6 +12,21 @@ examples_test_() ->
 terrain_page_test() -> run(doc_code:block("docs/terrain.md", "erlang", "1> ")).
 
 
+%% The page's commands run on its maps, its module loads what they wrote, and its shell session goes on from there.
+worlds_page_test_() -> {timeout, 900, {spawn, ?_test(test_support:with_tmp_dir(fun worlds_page/1))}}.
+
+
+worlds_page(Dir) ->
+    Page = "docs/worlds.md",
+    Run = "cargo run --quiet --locked --profile test --manifest-path \"$root/Cargo.toml\" --bin lib_path --",
+    SetUp = ["root=$PWD; cp docs/worlds/* \"$0\"; cd \"$0\"; lib_path() { ", Run, " \"$@\"; }\n"],
+    Commands = lists:flatten([SetUp, doc_code:block(Page, "sh", "lib_path objects")]),
+    ?assertMatch({0, _}, test_support:run("sh", ["-ec", Commands, Dir], [])),
+    doc_code:load(doc_code:block(Page, "erlang", "-module(levels)")),
+    Session = doc_code:block(Page, "erlang", "1> ") ++ doc_code:block(Page, "erlang", "4> "),
+    run(string:replace(Session, "\".\"", io_lib:write_string(Dir))).
+
+
 every_public_function_has_an_example_test() ->
     Files = filelib:wildcard(test_support:project_file("erl_src/*.erl")),
     [ ?assertEqual(length(Module:module_info(exports)) - 2, length(examples(File)), Module)

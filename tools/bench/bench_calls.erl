@@ -56,7 +56,8 @@ calls(Map, Side) ->
               all => {rect, {0, 0}, {Side - 1, Side - 1}},
               scattered => [ {X, Z} || X <- lists:seq(Side div 2, Side - 1, 5), Z <- lists:seq(0, Side - 1, 10) ]
              },
-    paths(Scene) ++ floods(Scene) ++ geometry(Scene) ++ edits(Scene) ++ maps(Scene, Cells) ++ indexes(Map, Scene).
+    paths(Scene) ++ floods(Scene) ++ geometry(Scene) ++ edits(Scene) ++ maps(Scene, Cells) ++
+    routes(Scene) ++ indexes(Map, Scene).
 
 
 %% Each option on a short way, and on a long one.
@@ -177,6 +178,31 @@ maps(#{grid := Grid, side := Side, from := From}, Cells) ->
      {"new, a snapshot", whole, fun() -> load({snapshot, Snapshot}) end},
      {"snapshot", whole, fun() -> lib_path_grid:snapshot(Grid) end},
      {"copy, get, info", nearby, fun() -> {copy(Grid), lib_path_grid:get(Grid, From), lib_path_grid:info(Grid)} end}].
+
+
+%% Three floors, joined by two stairs, or by stairs on 1 cell in 100.
+routes(#{grid := Grid, from := From, near := Near, far := Far, side := Side, scattered := Scattered}) ->
+    [Ground, Middle, Top] = Floors = [ {?MODULE, Side, Floor} || Floor <- [0, 1, 2] ],
+    [ ok = lib_path:load_map(Floor, {grid, copy(Grid)}, #{owner => self()}) || Floor <- Floors ],
+    Link = fun(World, {Below, Cell, Above}) ->
+                   ok = lib_path_world:link(World, {Below, Cell}, {Below, Cell}, {Above, Cell}, #{both_ways => true})
+           end,
+    Make = fun(Stairs) -> World = lib_path_world:new(), [ Link(World, Stair) || Stair <- Stairs ], World end,
+    Two = [{Ground, Near, Middle}, {Middle, Far, Top}],
+    {Few, Many} = {Make(Two), Make(Two ++ [ {Middle, Cell, Top} || Cell <- Scattered ])},
+    Route = fun(World, Goal, Options) -> lib_path_world:route(World, {Ground, From}, Goal, Options) end,
+    {ok, Edited} = lib_path:grid(Middle),
+    Door = fun(Call) -> lib_path_grid:block(Edited, door, {70, 70}), Call(), lib_path_grid:unblock(Edited, door) end,
+    [{"route, short", nearby, fun() -> Route(Few, {Middle, From}, #{}) end},
+     {"route, short, size 2", nearby, fun() -> Route(Few, {Middle, From}, #{size => 2}) end},
+     {"route, short, after a door", nearby, fun() -> Door(fun() -> Route(Few, {Middle, From}, #{}) end) end},
+     {"route, long", whole, fun() -> Route(Few, {Top, From}, #{}) end},
+     {"route, long, the first", whole, fun() -> Route(Make(Two), {Top, From}, #{}) end},
+     {"route, stairs on 1 cell in 100", whole, fun() -> Route(Many, {Top, From}, #{}) end},
+     {"route by those, to any of them", whole, fun() -> Route(Many, {Top, {any, Scattered}}, #{}) end},
+     {"route by those, away by half the map", whole, fun() -> Route(Many, {Top, {away, Side / 2, [Far]}}, #{}) end},
+     {"link, among those", nearby, fun() -> Link(Many, hd(Two)) end},
+     {"links, all of those", whole, fun() -> lib_path_world:links(Many) end}].
 
 
 %% On one map only, since preparing takes seconds.

@@ -1,7 +1,7 @@
 %% The maps and arguments that ask the most of a scheduler.
 -module(bench_worst).
 
--export([maps/0, grid/1, calls/1, calls_with_huge_terms/0, calls_in_erlang/0]).
+-export([maps/0, grid/1, calls/1, calls_with_huge_terms/0, calls_in_worlds/0, calls_in_erlang/0]).
 
 -define(SIDE, 8192).
 -define(MANY, 300000).
@@ -60,6 +60,13 @@ calls(Grid) ->
     Ghost = #{terrain => #{wall => {cost, 3}, road => wall}},
     Snapshot = lib_path_grid:snapshot(Grid),
     ok = lib_path:load_map(?MODULE, {grid, Grid}),
+    Route = fun(Entrances, Goal, Options) ->
+                    World = lib_path_world:new(),
+                    ok = lib_path_world:link(World, in, {?MODULE, From}, {?MODULE, To}),
+                    [ ok = lib_path_world:link(World, make_ref(), {?MODULE, Area}, {?MODULE, Middle})
+                      || Area <- Entrances ],
+                    lib_path_world:route(World, {?MODULE, From}, {?MODULE, Goal}, Options)
+            end,
     [{"astar_search", fun() -> lib_path:astar_search(?MODULE, X, Z, ToX, ToZ) end},
      {"path", fun() -> Path(To, #{}) end},
      {"path, smooth", fun() -> Path({X + 900, Z + 500}, #{format => smooth, partial => true}) end},
@@ -76,6 +83,11 @@ calls(Grid) ->
      {"path, avoiding areas", fun() -> Path(To, #{avoid => [{cone, Middle, To, 1.0e6, 200}, {kind, road}]}) end},
      {"connected, a table", fun() -> lib_path_search:connected(Grid, From, To, Ghost#{size => 2}) end},
      {"path, away from 300,000", fun() -> Path({away, 5000, Many()}, #{partial => true}) end},
+     {"route", fun() -> Route([], Middle, #{format => smooth}) end},
+     {"route, a walker", fun() -> Route([Corner], Middle, Ghost#{size => 3}) end},
+     {"route, any of 300,000", fun() -> Route([], {any, Many()}, #{}) end},
+     {"route, in sight at 60,000", fun() -> Route([], {in_sight, 60000, Middle}, #{}) end},
+     {"route, 200 links from all", fun() -> Route(lists:duplicate(200, {rect, {0, 0}, Corner}), Corner, #{}) end},
      {"costs of 300,000", fun() -> lib_path_search:costs(Grid, From, Many()) end},
      {"field to all in sight", fun() -> lib_path_field:new(Grid, {in_sight, {9, 60000}, {rect, From, Middle}}) end},
      {"reachable", fun() -> lib_path_search:reachable(Grid, From, 700) end},
@@ -141,6 +153,46 @@ calls_with_huge_terms() ->
       end}].
 
 
+%% Each world has all the links that it may have, or nearly: on one map, or on as many maps.
+calls_in_worlds() ->
+    ok = lib_path:load_map(dense, {grid, tiled(1580, 1580, random_cells([0, 0, 0, 1]), #{})}),
+    Cell = fun(N) -> {N * 7919 rem 1580, N * 104729 div 7 rem 1580} end,
+    Dense = world(249999, fun(N) -> {{dense, Cell(N)}, {dense, Cell(N + 77777)}} end),
+    Room = test_map:grid("..."),
+    [ ok = lib_path:load_map(N, {grid, Room}) || N <- lists:seq(1, 25000) ],
+    Chain = world(249999, fun(N) -> {{N, {2, 0}}, {N + 1, {0, 0}}} end),
+    Pairs = world(249984, fun(N) -> {{N div 96 + 1, {2, 0}}, {N div 96 + 2, {0, 0}}} end),
+    Long = binary:copy(<<1>>, 60000),
+    [ ok = lib_path:load_map({Long, N}, {grid, Room}) || N <- lists:seq(1, 200) ],
+    Wordy = world(199, fun(N) -> {{{Long, N}, {2, 0}}, {{Long, N + 1}, {0, 0}}} end),
+    {ok, Grid} = lib_path:grid(dense),
+    [{ok, From}, {ok, To}] = [ lib_path_geometry:nearest_walkable(Grid, At, 9) || At <- [{9, 9}, {1500, 1500}] ],
+    Across = fun(Options) -> lib_path_world:route(Dense, {dense, From}, {dense, To}, Options) end,
+    Along = fun(World, First, Last) -> lib_path_world:route(World, {First, {0, 0}}, {Last, {2, 0}}) end,
+    Kinds = fun() -> maps:from_list([ {list_to_atom(integer_to_list(N)), 1} || N <- lists:seq(1, 30000) ]) end,
+    [{"route on one map", fun() -> Across(#{}) end},
+     {"route with 30,000 kinds", fun() -> Across(#{links => Kinds()}) end},
+     {"route over 25,000 maps", fun() -> Along(Chain, 1, 25000) end},
+     {"no route over those", fun() -> Along(Chain, 12500, 12499) end},
+     {"route over maps of 96 links", fun() -> Along(Pairs, 1, 2600) end},
+     {"route over ids of 60,000 bytes", fun() -> Along(Wordy, {Long, 1}, {Long, 200}) end},
+     {"links", fun() -> [ lib_path_world:links(World) || World <- [Wordy, Dense] ] end},
+     {"link and unlink",
+      fun() ->
+              [ begin
+                    ok = lib_path_world:link(World, Long, Place, {{Long, 1}, {0, 0}}),
+                    lib_path_world:unlink(World, Long)
+                end
+                || {World, Place} <- [{Dense, {dense, From}}, {Chain, {1, From}}, {Pairs, {9, From}}] ]
+      end}].
+
+
+world(Count, Ends) ->
+    World = lib_path_world:new(),
+    [ ok = lib_path_world:link(World, N, From, To) || N <- lists:seq(1, Count), {From, To} <- [Ends(N)] ],
+    World.
+
+
 %% `[{Name, Make, Call}]' where `Call(Make())' hands the VM's own BIFs or sends something large.
 calls_in_erlang() ->
     {ok, Pool} = lib_path_pool:start_link(#{}),
@@ -159,6 +211,9 @@ calls_in_erlang() ->
     [{"the holder of 1,000 grids of 500×500 exits", Holder(fun(_) -> test_map:grid(Level) end), fun dismiss/1},
      {"the owner of 1,000 such maps exits", Holder(Own), fun dismiss/1},
      {"the holder of 1,000 fields exits", Holder(Field(test_map:grid(test_load:maze(128)))), fun dismiss/1},
+     {"the holder of 1,000 worlds of 100 links exits",
+      Holder(fun(_) -> world(100, fun(N) -> {{N, {0, 0}}, {N + 1, {0, 0}}} end) end),
+      fun dismiss/1},
      {"text, a string of 1580×1580", Text, New(text)},
      {"rows, strings of 1580×1580", Rows, New(rows)},
      {"a file name as long", Text, New(file)},

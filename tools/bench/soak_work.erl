@@ -14,8 +14,11 @@
 -define(DOORS,  [{100, 20}, {100, 180}]).
 -define(BEYOND, {199, 0}).
 
+%% From beyond the doors, a ferry leads to the marsh. So does a free way, while the cellar is loaded.
+-define(FARES, [7, 1000]).
 
-kinds() -> [drop_in, reload, search, field, snapshot, doors, through_doors, prepare, instance, pool].
+
+kinds() -> [drop_in, reload, search, field, snapshot, doors, through_doors, prepare, instance, pool, route, relink].
 
 
 pool() -> soak_pool.
@@ -26,10 +29,20 @@ set_up() ->
     put_shared(town, town()),
     put_shared(marsh, marsh()),
     put_shared(gate, gate()),
+    put_shared(world, lib_path_world:new()),
+    ok = lib_path:load_map(gate, {grid, element(1, shared(gate))}),
+    ok = lib_path_world:link(shared(world), cellar, {gate, ?BEYOND}, {cellar, ?FROM}, #{cost => 0}),
+    ok = lib_path_world:link(shared(world), ladder, {cellar, ?FROM}, {marsh, ?FROM}, #{cost => 0}),
+    ferry(hd(?FARES)),
     reload().
 
 
-reload() -> test_map:load(town, element(1, shared(town))).
+reload() ->
+    test_map:load(cellar, "."),
+    test_map:load(town, element(1, shared(town))).
+
+
+ferry(Fare) -> ok = lib_path_world:link(shared(world), ferry, {gate, ?BEYOND}, {marsh, ?FROM}, #{cost => Fare}).
 
 
 town() ->
@@ -105,6 +118,24 @@ round(instance) ->
     {[_ | _], _} = lib_path:astar_search(self(), 0, 0, 199, 0),
     ok = lib_path_grid:set(Copy, [ {Door, wall} || Door <- ?DOORS ]),
     [] = lib_path:astar_search(self(), 0, 0, 199, 0);
+round(route) ->
+    {{_, Goal, Rest}, {_, Firsts}} = {marsh_query(), shared(gate)},
+    Options = #{format => pick([cells, turns, smooth])},
+    {ok, [{walk, gate, [?FROM | _]} | Legs], Cost} =
+        lib_path_world:route(shared(world), {gate, ?FROM}, {marsh, Goal}, Options),
+    Fares = case [ Name || {link, Name, _} <- Legs ] of [ferry] -> ?FARES; [cellar, ladder] -> [0] end,
+    {walk, marsh, Cells} = lists:last(Legs),
+    check(Goal, [ First + Fare + Rest || First <- Firsts, Fare <- Fares ], {ok, Cells, Cost});
+round(relink) ->
+    ferry(pick(?FARES)),
+    ok = lib_path:unload_map(cellar),
+    %% Dead ends, at times so many that the marsh is flooded.
+    Names = lists:seq(1, 150),
+    [ ok = lib_path_world:link(shared(world), N, {marsh, {N, N}}, {nowhere, ?FROM}) || N <- Names ],
+    timer:sleep(2),
+    [ ok = lib_path_world:unlink(shared(world), N) || N <- Names ],
+    test_map:load(cellar, "."),
+    timer:sleep(5);
 round(pool) ->
     Requests = [ request() || _ <- lists:seq(1, between(1, 25)) ],
     {Withdrawn, Awaited} = lists:partition(fun(_) -> rand:uniform() < 0.2 end, Requests),

@@ -17,7 +17,7 @@ run() ->
     bench:table(["Call", "Its job grows", "Ratio", "On", "500×500, µs", "1580×1580, µs"], Rows),
     bench:note("Each call is shown on the map, of ~b, on which it grows the most.", [length(bench_calls:maps())]),
     bench:heading("Pairs that should cost alike"),
-    Pairs = [fun one_cell/0, fun racing/0, fun any_of_many/0, fun checkerboard/0],
+    Pairs = [fun one_cell/0, fun racing/0, fun any_of_many/0, fun checkerboard/0, fun many_maps/0],
     bench:table(["This", "µs", "Beside this", "µs", "Ratio"], lists:map(fun pair/1, Pairs)).
 
 
@@ -101,3 +101,18 @@ checkerboard() ->
     Slowest = lists:max(lists:map(Path, [{?USUAL - 2, 0}, {?USUAL - 2, ?USUAL div 2}, {?USUAL - 1, ?USUAL - 3}])),
     Field = time(fun() -> lib_path_field:new(Grid, [{0, 0}]) end),
     {"The slowest of three long paths on a checkerboard", Slowest, "A field of it all", Field}.
+
+
+many_maps() ->
+    [Few, Many] = lists:map(fun along_a_chain/1, [300, 30000]),
+    {"A route over 10 maps of 30,000", Many, "Of 300", Few}.
+
+
+along_a_chain(Count) ->
+    {World, Room} = {lib_path_world:new(), bench_calls:grid(rooms, 64)},
+    [ begin
+          ok = lib_path:load_map({Count, N}, {grid, Room}, #{owner => self()}),
+          ok = lib_path_world:link(World, N, {{Count, N}, {60, 60}}, {{Count, N + 1}, {0, 0}}, #{both_ways => true})
+      end
+      || N <- lists:seq(1, Count) ],
+    time(fun() -> {ok, _, _} = lib_path_world:route(World, {{Count, 100}, {9, 9}}, {{Count, 109}, {9, 9}}) end).

@@ -10,7 +10,7 @@
 
 run() ->
     bench:heading("The longest holds on a scheduler"),
-    Rows = [ test_vm:run(fun() -> holds(Map) end) || Map <- bench_worst:maps() ++ [huge_terms] ],
+    Rows = [ test_vm:run(fun() -> holds(Map) end) || Map <- bench_worst:maps() ++ [huge_terms, worlds] ],
     bench:table(["Map", "Longest hold, µs", "In", "Slowest stop after a kill, ms", "In"], Rows),
     bench:note("Each map has about 2^26 cells and takes every kind of call, whose caller is killed after ~b ms. "
                "Holds are of a normal scheduler, in thread CPU time. Each call's figure is the lesser of two runs.",
@@ -30,6 +30,7 @@ run() ->
 
 
 holds(huge_terms) -> holds(huge_terms, bench_worst:calls_with_huge_terms());
+holds(worlds) -> holds(worlds, bench_worst:calls_in_worlds());
 holds(Map) -> holds(Map, bench_worst:calls(bench_worst:grid(Map))).
 
 
