@@ -15,6 +15,15 @@ few_links_test_() -> property:rounds(150, fun few_links/0).
 many_links_test_() -> property:rounds(50, fun many_links/0).
 
 
+%% A route comes to only some of these maps, and its estimates must hold for the rest.
+many_maps_test_() -> property:rounds(20, fun many_maps/0).
+
+
+many_maps() ->
+    MapCount = between(10, 25),
+    story(MapCount, MapCount * between(2, 5)).
+
+
 few_links() -> story(between(1, 5), pick([0, 3, 8, 20, 40])).
 
 
@@ -108,7 +117,7 @@ with_map(MapId, Map, #{maps := Maps, drawn := Drawn} = Model) ->
 
 link(Name, #{world := World, links := Links} = Model) ->
     {MapId, Cell} = Place = place(Model),
-    Choices = [{cost, 0.8, fun() -> pick([0, 0, 0.25, 1, 4, 12, 12, 1000]) end},
+    Choices = [{cost, 0.8, fun() -> pick([0, 0, 0.25, 1, 4, 12, 12, 1000, 1.0e12]) end},
                {kind, 0.4, fun() -> pick(?KINDS) end}],
     Usual = property:sometimes(Choices, #{}),
     {From, Options} = pick([{Place, Usual},

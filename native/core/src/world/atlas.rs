@@ -7,9 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::cache::{MOST_BYTES, Total};
 use super::links::{Links, Site};
 use super::request::{Failure, FindMap, Leg, Trip};
-use super::survey::Survey;
+use super::survey::{Passage, Survey};
+use crate::engine::Target;
 use crate::grid::Grid;
 use crate::live::Current;
+use crate::space::Pos;
 use crate::view::{SurfaceKey, View};
 use crate::work::{Meter, Stop, Table, memory, pause};
 
@@ -19,6 +21,8 @@ pub(super) const START: usize = 1;
 
 const UNSEEN: u32 = 0;
 const NOT_LOADED: u32 = u32::MAX;
+/// Sites to a page, so that a short route doesn't pay for the world's size.
+const PAGE: usize = 512;
 /// Finding the map of a longer id takes a slice of its own.
 const LONG_ID: usize = 2048;
 
@@ -62,9 +66,28 @@ impl Visit {
 pub(super) struct Node {
     /// No more than it costs from here to the goal, once the estimates have come this far.
     pub left: f64,
+    /// No more than it costs from the start to here, if that is within the outset's reach.
+    pub behind: f64,
     pub visit: u32,
     /// The offer that is the cheapest way here, once that is known.
     pub arrival: Option<u32>,
+}
+
+impl Node {
+    pub const UNKNOWN: Self = Self { left: f64::INFINITY, behind: f64::INFINITY, visit: 0, arrival: None };
+}
+
+/// Where a route begins and ends, once it is known that there is one.
+pub(super) struct Ends<'a> {
+    pub start_visit: usize,
+    pub start: Pos,
+    /// Those that the start can walk to, unless its map is flooded.
+    pub start_exits: &'a [u32],
+    pub goal_visit: usize,
+    pub goal: &'a Target<'a>,
+    /// The groups that can walk to the goal, in order; and whether the start can.
+    pub goal_groups: &'a [u32],
+    pub is_direct: bool,
 }
 
 pub(super) struct Atlas<'a> {
@@ -75,7 +98,7 @@ pub(super) struct Atlas<'a> {
     cached: &'a Total,
     find_map: &'a FindMap,
     /// By the site's number, one more than that of its visit.
-    seen: Table<u32>,
+    seen: Vec<Option<Box<[u32; PAGE]>>>,
     pub visits: Vec<Visit>,
     pub nodes: Table<Node>,
     pub group_count: usize,
@@ -89,12 +112,10 @@ impl<'a> Atlas<'a> {
         find_map: &'a FindMap,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
-        // Fresh zeroes cost nothing until they are touched.
-        let seen = vec![UNSEEN; links.numbers as usize + 2].into();
-        meter.claim(links.numbers as usize * size_of::<u32>());
-        let few = (links.numbers as usize + 2).min(512);
+        let seen = vec![None; (links.numbers as usize + 2).div_ceil(PAGE)];
+        let few = (links.numbers as usize + 2).min(256);
         let mut nodes = Table::with_room(8 * few, meter).await?;
-        nodes.extend([Node { left: 0.0, visit: 0, arrival: None }; 2]);
+        nodes.extend([Node { left: 0.0, behind: 0.0, ..Node::UNKNOWN }; 2]);
         let (lone_sites, visits) = (Vec::new(), Vec::with_capacity(few));
         Ok(Self { trip, links, lone_sites, cached, find_map, seen, visits, nodes, group_count: 0 })
     }
@@ -137,14 +158,35 @@ impl<'a> Atlas<'a> {
     /// The visit to a site, if there has been one.
     #[inline]
     pub fn visited(&self, site: u32) -> Option<usize> {
-        let seen = self.seen[site as usize];
+        let seen = self.seen(site);
         (seen != UNSEEN && seen != NOT_LOADED).then(|| seen as usize - 1)
+    }
+
+    /// The node that an exit's link leads to, unless that is blocked; or the site there, if it has no visit.
+    #[inline]
+    pub fn node_beyond(&self, exit: &Passage) -> Result<Option<usize>, u32> {
+        let beyond = &self.visits[self.visited(exit.beyond).ok_or(exit.beyond)?];
+        Ok(beyond.survey.entry_by(exit.way).map(|entry| beyond.first_node + entry))
+    }
+
+    #[inline]
+    fn seen(&self, site: u32) -> u32 {
+        self.seen[site as usize / PAGE].as_ref().map_or(UNSEEN, |page| page[site as usize % PAGE])
+    }
+
+    fn see(&mut self, site: u32, seen: u32, meter: &mut Meter) {
+        let page = self.seen[site as usize / PAGE].get_or_insert_with(|| {
+            meter.charge(PAGE / 32);
+            meter.claim(PAGE * size_of::<u32>());
+            Box::new([UNSEEN; PAGE])
+        });
+        page[site as usize % PAGE] = seen;
     }
 
     /// Whether [`Self::visit`] is due. Hot loops ask this first, and so seldom await.
     #[inline]
     pub fn is_unseen(&self, site: u32) -> bool {
-        self.seen[site as usize] == UNSEEN
+        self.seen(site) == UNSEEN
     }
 
     /// For a site that is unseen. If its map is not loaded, there is no visit.
@@ -156,7 +198,7 @@ impl<'a> Atlas<'a> {
         }
         let Some(map) = (self.find_map)(&site.id) else {
             site.shelf.clear();
-            self.seen[number as usize] = NOT_LOADED;
+            self.see(number, NOT_LOADED, meter);
             return Ok(());
         };
         let walker = &self.trip.query.walker;
@@ -166,7 +208,7 @@ impl<'a> Atlas<'a> {
             None => Box::pin(self.survey(number, site, &map, &key, meter)).await?,
         };
         let (first_node, first_group) = (self.nodes.len(), self.group_count);
-        let node = Node { left: f64::INFINITY, visit: self.visits.len() as u32, arrival: None };
+        let node = Node { visit: self.visits.len() as u32, ..Node::UNKNOWN };
         self.nodes.fill_to(first_node + survey.entries.len() + 1, node, meter).await?;
         self.group_count += survey.groups.len();
         meter.claim(2 * size_of::<Visit>());
@@ -179,7 +221,7 @@ impl<'a> Atlas<'a> {
             first_node,
             groups: first_group..self.group_count,
         });
-        self.seen[number as usize] = self.visits.len() as u32;
+        self.see(number, self.visits.len() as u32, meter);
         Ok(())
     }
 
@@ -215,6 +257,6 @@ impl Drop for Atlas<'_> {
     fn drop(&mut self) {
         // Each may be the last to hold a map.
         let weight = 256 * self.visits.len();
-        memory::discard(std::mem::take(&mut self.visits), weight);
+        memory::discard((std::mem::take(&mut self.visits), std::mem::take(&mut self.seen)), weight);
     }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::atlas::Atlas;
+use super::atlas::{Atlas, Ends};
 use super::joined::are_joined;
 use super::request::{Failure, Itinerary};
-use super::router::{Ends, Router};
+use super::router::Router;
 use super::survey::{Group, Survey};
 use crate::engine::{Goal, Start, Target, Why};
 use crate::grid::{Grid, Region};

@@ -4,8 +4,10 @@ use super::atlas::Atlas;
 use super::survey::Survey;
 use crate::work::{Meter, Stop, Table};
 
-/// The estimates will go backward too, so maps that are visited that way are seldom wasted.
-const BACKWARD_TURNS: usize = 8;
+/// The sides take turns for this many groups each, which gives the outset its maps. After that the goal's side has
+/// most turns: where there is no route, only one side need be gone through.
+const EVEN_TURNS: usize = 24;
+const BACKWARD_TURNS: usize = 16;
 
 const FROM_START: usize = 0;
 const FROM_GOAL: usize = 1;
@@ -54,7 +56,8 @@ pub(super) async fn are_joined(
         if (0..2).any(|side| done[side] == meeting.queues[side].len()) {
             return Ok(false);
         }
-        side = if done[FROM_GOAL] < BACKWARD_TURNS * done[FROM_START] { FROM_GOAL } else { FROM_START };
+        let due = done[FROM_START] + (BACKWARD_TURNS - 1) * done[FROM_START].saturating_sub(EVEN_TURNS);
+        side = if done[FROM_GOAL] < due { FROM_GOAL } else { FROM_START };
         let next = meeting.queues[side][done[side]];
         (visit, group) = (next.0 as usize, Some(next.1 as usize));
         done[side] += 1;

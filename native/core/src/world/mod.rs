@@ -8,6 +8,7 @@ mod flood;
 mod joined;
 mod link;
 mod links;
+mod outset;
 mod request;
 mod router;
 mod shared;

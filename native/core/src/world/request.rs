@@ -28,7 +28,7 @@ pub enum Leg {
 }
 
 pub struct Itinerary {
-    /// Walks with a link between each two, from the last to the first, which is how a linked list is built.
+    /// Walks with a link between each two, from the last to the first.
     pub legs: Table<Leg>,
     pub cost: f64,
 }

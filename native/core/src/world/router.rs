@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use super::atlas::{Atlas, GOAL, START};
+use super::atlas::{Atlas, Ends, GOAL, Node, START};
 use super::estimates::Estimates;
 use super::flood::Flood;
+use super::outset::look_ahead;
 use super::request::{Itinerary, Leg};
 use super::survey::{Walk, straight_cost};
 use crate::engine::{Target, Why};
@@ -15,19 +16,6 @@ use crate::space::limits::{MAX_RESULT_CELLS, with_tolerance};
 use crate::space::{Pos, Route};
 use crate::view::Tiles;
 use crate::work::{Meter, Stop, Table};
-
-/// Where a route begins and ends, once it is known that there is one.
-pub(super) struct Ends<'a> {
-    pub start_visit: usize,
-    pub start: Pos,
-    /// Those that the start can walk to, unless its map is flooded.
-    pub start_exits: &'a [u32],
-    pub goal_visit: usize,
-    pub goal: &'a Target<'a>,
-    /// The groups that can walk to the goal, in order; and whether the start can.
-    pub goal_groups: &'a [u32],
-    pub is_direct: bool,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Toward {
@@ -78,6 +66,8 @@ pub(super) struct Router<'r, 'a> {
     /// The walks from the start and to the goal, which no survey can keep.
     walks: Table<Option<Route>>,
     max_cost: f64,
+    /// The same, or the cost of the best whole route so far.
+    bound: f64,
 }
 
 /// Totals that differ only by rounding must tie.
@@ -92,8 +82,9 @@ fn bytes_of(route: &Route) -> usize {
 impl<'r, 'a> Router<'r, 'a> {
     pub async fn run(atlas: &'r mut Atlas<'a>, ends: Ends<'r>, meter: &mut Meter) -> Result<Itinerary, Why> {
         let max_cost = atlas.trip.query.max_cost.map_or(f64::MAX, with_tolerance);
-        let (estimates, offers, open, floods, walks) = Default::default();
-        let mut router = Self { atlas, ends, estimates, offers, open, floods, walks, max_cost };
+        let estimates = Estimates::new(look_ahead(atlas, &ends, meter).await?);
+        let (offers, open, floods, walks) = Default::default();
+        let mut router = Self { atlas, ends, estimates, offers, open, floods, walks, max_cost, bound: max_cost };
         router.begin(meter).await?;
         while let Some(Reverse((rank, _, number))) = router.open.pop() {
             router.take_up(number, rank, meter).await?;
@@ -110,12 +101,12 @@ impl<'r, 'a> Router<'r, 'a> {
         let (survey, first_node) = (Arc::clone(&visit.survey), visit.first_node);
         if survey.is_flooded() {
             let node = visit.whole_node();
-            self.estimates.lower(&mut self.atlas.nodes[node].left, node, 0.0, meter);
+            self.estimates.lower(&mut self.atlas.nodes[node], node, 0.0, meter);
         } else {
             for (node, entry) in (first_node..).zip(&survey.entries) {
                 if self.ends.goal_groups.binary_search(&entry.group).is_ok() {
                     let left = self.straight_to_goal(entry.pos, meter).await?;
-                    self.estimates.lower(&mut self.atlas.nodes[node].left, node, left, meter);
+                    self.estimates.lower(&mut self.atlas.nodes[node], node, left, meter);
                 }
             }
         }
@@ -171,23 +162,25 @@ impl<'r, 'a> Router<'r, 'a> {
             let Some(toll) = visit.survey.exits[exit as usize].passage.toll(&self.atlas.trip.tolls) else { return };
             (offer.besides, offer.links) = (offer.besides + toll, offer.links + 1);
         }
-        let left = match self.destination(&offer) {
-            Ok(Some(node)) if self.atlas.nodes[node].arrival.is_none() => self.atlas.nodes[node].left,
+        let destination = match self.destination(&offer) {
+            Ok(Some(node)) if self.atlas.nodes[node].arrival.is_none() => self.atlas.nodes[node],
             Ok(_) => return,
-            Err(_unvisited) => f64::INFINITY,
+            Err(_unvisited) => Node::UNKNOWN,
         };
         self.offers.push(offer);
-        self.queue(self.offers.len() as u32 - 1, left);
+        self.queue(self.offers.len() as u32 - 1, &destination);
         meter.charge(1);
         meter.claim(2 * size_of::<(Offer, u128)>());
     }
 
-    /// Given what the estimates now say of its destination.
-    fn queue(&mut self, number: u32, left: f64) {
+    fn queue(&mut self, number: u32, destination: &Node) {
         let offer = &self.offers[number as usize];
-        let total = offer.cost() + left.min(self.estimates.horizon());
-        if total <= self.max_cost {
+        let total = offer.cost() + self.estimates.at_least(destination);
+        if total <= self.bound {
             self.open.push(Reverse((rank(total), offer.links, number)));
+            if offer.toward == Toward::Goal && offer.walk.is_exact {
+                self.bound = self.bound.min(with_tolerance(total));
+            }
         }
     }
 
@@ -199,9 +192,7 @@ impl<'r, 'a> Router<'r, 'a> {
             Toward::Exit(exit) => exit as usize,
         };
         let visit = &self.atlas.visits[self.atlas.nodes[offer.from as usize].visit as usize];
-        let passage = &visit.survey.exits[exit].passage;
-        let beyond = &self.atlas.visits[self.atlas.visited(passage.beyond).ok_or(passage.beyond)?];
-        Ok(beyond.survey.entry_by(passage.way).map(|entry| beyond.first_node + entry))
+        self.atlas.node_beyond(&visit.survey.exits[exit].passage)
     }
 
     /// Does the least that is needed for the best offer: each doubt that is cleared up may make another the best.
@@ -213,22 +204,26 @@ impl<'r, 'a> Router<'r, 'a> {
             self.atlas.visit(site, meter).await?;
         }
         let Ok(Some(node)) = self.destination(&offer) else { return Ok(()) };
-        let (left, horizon) = (self.atlas.nodes[node].left, self.estimates.horizon());
-        if self.atlas.nodes[node].arrival.is_some() {
+        let destination = self.atlas.nodes[node];
+        if destination.arrival.is_some() {
             return Ok(());
-        } else if rank(offer.cost() + left.min(horizon)) > ranked {
+        } else if rank(offer.cost() + self.estimates.at_least(&destination)) > ranked {
             // Its estimate has risen since it was queued.
-        } else if left > horizon {
+        } else if !self.estimates.is_final(&destination) {
             self.estimates.work_toward(self.atlas, node, meter).await?;
         } else if offer.toward == Toward::Onward {
             return Box::pin(self.spread_flood(offer, meter)).await;
         } else if !offer.walk.is_exact {
-            self.measure(number, self.max_cost - offer.besides - left, meter).await?;
+            // A walk that the survey will keep is worth knowing, even if it is no use to this route.
+            let is_kept = offer.from as usize != START && offer.toward != Toward::Goal;
+            let most = if is_kept { self.max_cost } else { self.bound };
+            self.measure(number, most - offer.besides - destination.left, meter).await?;
         } else {
             self.atlas.nodes[node].arrival = Some(number);
             return if node == GOAL { Ok(()) } else { self.go_on_from(node, offer.cost(), offer.links, meter).await };
         }
-        self.queue(number, self.atlas.nodes[node].left);
+        let destination = self.atlas.nodes[node];
+        self.queue(number, &destination);
         Ok(())
     }
 

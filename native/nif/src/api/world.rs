@@ -22,10 +22,10 @@ mod atoms {
 }
 
 /// Bytes that take as long to copy as a list item does to build.
-const BYTES_PER_ITEM: usize = 256;
+const BYTES_PER_ITEM: usize = 64;
 
 /// The record of that name in `lib_path_world`.
-#[derive(Clone, Copy, NifRecord)]
+#[derive(NifRecord)]
 #[rustler(decode)]
 #[tag = "link"]
 struct PackedLink<'a> {
@@ -55,8 +55,8 @@ fn world_new() -> ResourceArc<WorldHandle> {
 }
 
 #[rustler::nif]
-fn world_link<'a>(env: Env<'a>, handle: &WorldHandle, packed: PackedLink) -> NifResult<Term<'a>> {
-    let PackedLink { name, maps, from, to, cost, kind, both_ways, given } = packed;
+fn world_link<'a>(env: Env<'a>, handle: &WorldHandle, packed: Term) -> NifResult<Term<'a>> {
+    let PackedLink { name, maps, from, to, cost, kind, both_ways, given } = packed.decode()?;
     let terms = Terms { cost, kind: kind.map(|kind| LinkKind::new(&kind)), both_ways };
     let meter = &mut Meter::default();
     let outcome = handle.0.link(Link::new(&name, [from.0.0, from.1.0], to.0, terms, &given), [&maps.0, &maps.1], meter);
@@ -142,6 +142,7 @@ fn world_route(
     })
 }
 
+/// Lists the legs from the last to the first. Erlang turns them round as it decodes the ids.
 struct Routed {
     outcome: Result<Itinerary, Failure>,
     /// What is left of the walk that heads the list.
