@@ -3,7 +3,7 @@
 # make lint                                       rustfmt, Clippy, efmt, xref and Dialyzer
 # make test-install [ONLY=group]                  build hosts that depend on this checkout
 # make dist [DIST=dir]                            an archive that needs neither Rust nor rebar3
-# make example                                    run the game server in examples/, and draw a scene
+# make example [PICTURE=file]                     play a siege on the game server in examples/
 # make example-load [MONSTERS=n] [ORIGINAL=file]  find how many monsters it holds
 # make fmt                                        format the Rust and the Erlang
 # make compare ORIGINAL=file [MAPS=dir]           check our answers against the original's
@@ -20,7 +20,7 @@ override ORIGINAL := $(call absolute,$(ORIGINAL))
 override ERLANG_MK := $(call absolute,$(ERLANG_MK))
 MAP = examples/keep.txt
 DIST = _build/dist
-export MAP MAPS ORIGINAL ERLANG_MK ONLY MONSTERS SOAK_SECONDS
+export MAP MAPS ORIGINAL ERLANG_MK ONLY MONSTERS PICTURE SOAK_SECONDS
 
 sources = $(shell find $(wildcard erl_src test examples tools) -name _build -prune -o -type f \( $(1) \) -print)
 ERLANG = rebar.config $(call sources,-name '*.[eh]rl' -o -name '*.app.src' -o -name '*.escript' -o -name rebar.config)

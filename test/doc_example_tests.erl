@@ -12,6 +12,9 @@ examples_test_() ->
 terrain_page_test() -> run(doc_code:block("docs/terrain.md", "erlang", "1> ")).
 
 
+crowds_page_test() -> run(doc_code:block("docs/crowds.md", "erlang", "1> ")).
+
+
 %% The page's commands run on its maps, its module loads what they wrote, and its shell session goes on from there.
 worlds_page_test_() -> {timeout, 900, {spawn, ?_test(test_support:with_tmp_dir(fun worlds_page/1))}}.
 

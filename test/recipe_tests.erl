@@ -9,14 +9,12 @@
 recipes_test_() ->
     {ok, Page} = file:read_file(test_support:project_file("docs/recipes.md")),
     Tests = #{
-              "Chase" => fun chase/1,
               "Shoot" => fun shoot/1,
               "Patrol" => fun patrol/1,
               "Flee" => fun flee/1,
               "Dash" => fun dash/1,
               "Validate a move in pixels" => fun validate_move/1,
               "Spawn" => fun spawn_cell/1,
-              "A crowd that doesn't stack" => fun crowd/1,
               "A door" => fun door/1,
               "Out of a wall" => fun walk_out/1,
               "An archer that keeps its distance" => fun archer/1,
@@ -29,20 +27,6 @@ recipes_test_() ->
     Run = fun(Title, Code) -> (map_get(Title, Tests))(doc_code:load(["-module(recipe).\n", Code])) end,
     AllTested = ?_assertEqual(lists:sort(maps:keys(Tests)), lists:sort([ Title || [Title, _] <- Recipes ])),
     [AllTested | [ {Title, {timeout, 60, ?_test(Run(Title, Code))}} || [Title, Code] <- Recipes ]].
-
-
-chase(Recipe) ->
-    Hall = grid("............/............", #{diagonal => never}),
-    ?assertEqual(attack, Recipe:chase(Hall, {0, 0}, {1, 1}, [{0, 0}])),
-    Sealed = grid("...#/..#./.#../#...", #{diagonal => no_corner_cutting}),
-    ?assertEqual(wait, Recipe:chase(Sealed, {1, 1}, {2, 2}, [])),
-    Ogre = {rect, {1, 0}, {2, 1}},
-    ?assertEqual([attack, {walk, [{3, 1}]}], [ Recipe:chase(Hall, {X, 1}, Ogre, []) || X <- [3, 4] ]),
-    ?assertEqual({walk, [{0, 1}, {1, 1}, {2, 1}]}, Recipe:chase(Hall, {0, 0}, {3, 0}, [{1, 0}])),
-    ?assertEqual({walk, [ {X, 0} || X <- lists:seq(1, 8) ]}, Recipe:chase(Hall, {0, 0}, {11, 0}, [])),
-    Guards = [{3, 0}, {3, 1}],
-    ?assertEqual({walk, [{1, 0}, {2, 0}]}, Recipe:chase(Hall, {0, 0}, {4, 0}, Guards)),
-    ?assertEqual(wait, Recipe:chase(Hall, {2, 0}, {4, 0}, Guards)).
 
 
 shoot(Recipe) ->
@@ -124,14 +108,6 @@ spawn_cell(Recipe) ->
     ?assertEqual(none, Recipe:spawn_cell(Gap, {7, 0}, 3, [], {0, 0})),
     %% Someone in the gap will move on.
     ?assertEqual({ok, {6, 0}}, Recipe:spawn_cell(Gap, {6, 0}, 1, [{4, 2}], {0, 0})).
-
-
-crowd(Recipe) ->
-    Field = lib_path_field:new(grid("..#.../....../..#..."), [{5, 1}]),
-    Walkers = maps:from_list(lists:zip(world:area({rect, {0, 0}, {1, 2}}), "abcdef")),
-    Arrived = lists:foldl(fun(_, Crowd) -> Recipe:move_crowd(Field, Crowd) end, Walkers, lists:seq(1, 12)),
-    ?assertEqual("abcdef", lists:sort(maps:values(Arrived))),
-    ?assertEqual(lists:sort(world:area({rect, {4, 0}, {5, 2}})), lists:sort(maps:keys(Arrived))).
 
 
 door(Recipe) ->

@@ -1,111 +1,99 @@
-%% `make example': a scripted player, who crosses the town and raids a dungeon while we draw what it sees.
+%% `make example': the siege of the town. Two hordes hunt scripted players on the far side of a wall with one gate.
 -module(game_demo).
 
--export([main/1]).
+-export([main/1, play/1]).
 
--define(FRAME_MS, 100).
+-define(HORDE, 75).
 
--record(demo, {screen :: terminal | plain, scene :: pid() | atom(), hits = 0 :: non_neg_integer(), caption = ""}).
+-define(GATE,       {rect, {35, 10}, {36, 12}}).
+-define(BARRICADES, [{rect, {11, 3}, {11, 4}}, {rect, {60, 18}, {60, 19}}]).
+
+%% The act whose last frame is the picture.
+-define(PICTURED, 4).
 
 
-%% A terminal gets every frame. Anything else gets the last of each act, without colours.
+%% A terminal gets every frame. Anything else gets the last of each act, without colours and at ten times the speed.
 main([Screen]) ->
-    ok = io:setopts([{encoding, unicode}]),
+    ok = application:load(game),
+    ok = application:set_env(game, tick_ms, case Screen of terminal -> 100; plain -> 10 end),
     {ok, _} = application:ensure_all_started(game),
-    ok = game_scene:enter(game_town),
     Screen =:= terminal andalso io:put_chars("\e[2J"),
-    lists:foldl(fun act/2, #demo{screen = Screen, scene = game_town}, script()),
+    Acts = play(fun(Frame) -> Screen =:= terminal andalso game_screen:draw(terminal, Frame) end),
+    [ game_screen:draw(plain, Frame) || Screen =:= plain, Frame <- Acts ],
+    [ ok = file:write_file(File, game_screen:png(lists:nth(?PICTURED, Acts)))
+      || File <- [os:getenv("PICTURE", "")], File =/= "" ],
     halt().
 
 
+%% Each act is a caption, what is done, and the ticks that follow.
 script() ->
-    [{"The gate is shut, so the pool finds the way to the cell nearest our goal.", [{walk_to, {33, 8}}]},
-     {"A brute has to come close. An archer needs only a clear shot.", [{wait, 15}]},
-     {"The gate opens, and the monsters follow.", [{door, gate, open}, {walk_to, {58, 13}}]},
-     {"A dungeon of our own: a new scene, on a copy of the level's map.", [dungeon, {walk_to, {47, 6}}]},
-     {"Into the vault.", [{door, vault, open}, {walk_to, {51, 6}}]},
-     {"The door shuts. Monsters that have no path to us go back to their posts.",
-      [{door, vault, closed}, {walk_to, {56, 6}}, {wait, 20}]}].
+    [{"The gate is shut. Each horde walks up to it, and waits.", [], 50},
+     {"The gate opens, and the two streams pass through each other.", [{gate, open}], 12},
+     {"It shuts on them, and the players run for the houses.", [{gate, shut}, hide], 30},
+     {"It opens again. The players have put up barricades.", [{gate, open}, barricade], 30},
+     {"Monsters that find a barricade in the only way break it down.", [], 60},
+     {"The first to come take the places round each player, and the rest wait close by.", [], 100}].
 
 
-act({Caption, Actions}, Demo) ->
-    Done = lists:foldl(fun do/2, Demo#demo{caption = Caption}, Actions),
-    draw(Done),
-    Done.
+%% Shows `Watch' every frame, and gives the last of each act.
+play(Watch) ->
+    Tally = counters:new(2, []),
+    ok = game_scene:set_door(game_town, gate, open),
+    West = [ game_bot:start_link({18, Z}, {4, Z div 4 + 1}, Tally) || Z <- [5, 9, 13] ],
+    East = [ game_bot:start_link({54, Z}, {67, 15 + Z div 4}, Tally) || Z <- [9, 14, 17] ],
+    ok = game_scene:set_door(game_town, gate, shut),
+    game_scene:add_monsters(game_town, horde({7, 14}, East) ++ horde({65, 5}, West)),
+    [ act(Act, #{west => West, east => East, tally => Tally, watch => Watch}) || Act <- script() ].
 
 
-do({walk_to, Cell}, #demo{scene = Scene} = Demo) ->
-    ok = game_scene:walk_to(Scene, Cell),
-    watch(until_stopped, Demo);
-do({wait, Frames}, Demo) ->
-    watch(Frames, Demo);
-do({door, Door, State}, #demo{scene = Scene} = Demo) ->
-    case game_scene:set_door(Scene, Door, State) of
-        ok -> Demo;
-        {error, occupied} -> Demo#demo{caption = "A monster is in the doorway."}
-    end;
-do(dungeon, #demo{scene = Scene} = Demo) ->
-    ok = game_scene:leave(Scene),
-    Demo#demo{scene = game_dungeons:open()}.
+horde(Camp, Players) ->
+    [ #{
+        kind => if N rem 10 =:= 0 -> archer; true -> brute end,
+        posts => [Camp],
+        prey => element(1, lists:nth(1 + N rem length(Players), Players))
+       }
+      || N <- lists:seq(1, ?HORDE) ].
 
 
-watch(0, Demo) ->
-    Demo;
-watch(Frames, #demo{hits = Hits} = Demo) ->
-    receive
-        {game, _Scene, {hit, _Kind}} -> watch(Frames, Demo#demo{hits = Hits + 1});
-        {game, _Scene, {stopped, _Cell}} -> Demo;
-        {game, _Scene, {no_path, Why}} -> error({no_path, Why})
-    after
-        0 ->
-            Demo#demo.screen =:= terminal andalso draw(Demo),
-            timer:sleep(?FRAME_MS),
-            watch(one_less(Frames), Demo)
-    end.
+act({Caption, Actions, Ticks}, Siege) ->
+    [ do(Action, Siege) || Action <- Actions ],
+    watch(map_get(tick, game_scene:look(game_town)) + Ticks, Siege#{caption => Caption}).
 
 
-one_less(until_stopped) -> until_stopped;
-one_less(Frames) -> Frames - 1.
+do({gate, State}, _Siege) -> ok = game_scene:set_door(game_town, gate, State);
+do(hide, #{west := West, east := East}) -> [ game_bot:hide(Pid) || {_Id, Pid} <- West ++ East ];
+do(barricade, _Siege) -> [ ok = game_scene:barricade(game_town, Area) || Area <- ?BARRICADES ].
 
 
-draw(#demo{screen = Screen, scene = Scene, hits = Hits, caption = Caption}) ->
-    #{name := Name} = View = game_scene:look(Scene),
-    Lines = [io_lib:format("The ~s. Hits taken: ~b", [Name, Hits]) | rows(Screen, View)] ++
-        ["@ you   b brute   a archer   B A fighting   + / door   ~ water", Caption],
-    case Screen of
-        terminal -> io:put_chars(["\e[H", [ [Line, "\e[K\n"] || Line <- Lines ], "\e[J"]);
-        plain -> io:put_chars([[ [Line, "\n"] || Line <- Lines ], "\n"])
-    end.
+watch(LastTick, #{watch := Watch} = Siege) ->
+    timer:sleep(application:get_env(game, tick_ms, 100) div 2),
+    #{tick := Tick} = Look = game_scene:look(game_town),
+    Frame = frame(Look, Siege),
+    Watch(Frame),
+    if Tick < LastTick -> watch(LastTick, Siege); true -> Frame end.
 
 
-rows(Screen, #{grid := Grid, doors := Doors, monsters := Monsters, players := Players}) ->
-    Things = maps:from_list([ {Cell, door(lib_path_grid:get(Grid, Cell))} || Cell <- maps:values(Doors) ] ++
-                            [ {Cell, monster(Kind, Doing)} || {Cell, Kind, Doing} <- Monsters ] ++
-                            [ {Cell, {$@, "1;32"}} || {_Pid, Cell} <- Players ]),
-    Glyph = fun(Cell) -> maps:get(Cell, Things, terrain(lib_path_grid:get(Grid, Cell))) end,
+frame(#{grid := Grid, placed := Placed}, #{west := West, tally := Tally, caption := Caption}) ->
+    Thing = fun(_Cell, player) -> player;
+               (_Cell, {Kind, Prey}) -> {Kind, case lists:keymember(Prey, 1, West) of true -> east; false -> west end}
+            end,
+    Blocks = [ {Cell, Name}
+               || {Name, Areas} <- [{gate, [?GATE]}, {barricade, ?BARRICADES}],
+                  Area <- Areas,
+                  Cell <- lib_path_geometry:cells(Grid, Area),
+                  lib_path_grid:get(Grid, Cell) =:= wall ],
+    Things = maps:merge(maps:from_list(Blocks), maps:map(Thing, Placed)),
     #{width := Width, height := Height} = lib_path_grid:info(Grid),
-    [ [ paint(Screen, Glyph({X, Z})) || X <- lists:seq(0, Width - 1) ] || Z <- lists:seq(0, Height - 1) ].
+    #{
+      rows => [ [ maps:get({X, Z}, Things, lib_path_grid:get(Grid, {X, Z})) || X <- lists:seq(0, Width - 1) ]
+                || Z <- lists:seq(0, Height - 1) ],
+      through => length([ X || {{X, _}, {_Kind, Camp}} <- maps:to_list(Things), is_through(Camp, X, ?GATE) ]),
+      monsters => 2 * ?HORDE,
+      views => counters:get(Tally, 1),
+      hits => counters:get(Tally, 2),
+      caption => Caption
+     }.
 
 
-%% A glyph is a character and its ANSI colour.
-terrain(floor) -> {$., "2"};
-terrain(wall) -> {$#, "0"};
-terrain(pit) -> {$~, "34"}.
-
-
-door(wall) -> {$+, "1;36"};
-door(floor) -> {$/, "1;36"}.
-
-
-monster(brute, patrol) -> {$b, "33"};
-monster(archer, patrol) -> {$a, "33"};
-monster(brute, Doing) -> {$B, fighting(Doing)};
-monster(archer, Doing) -> {$A, fighting(Doing)}.
-
-
-fighting(chase) -> "1;31";
-fighting(attack) -> "1;37;41".
-
-
-paint(terminal, {Character, Colour}) -> ["\e[", Colour, "m", Character, "\e[0m"];
-paint(plain, {Character, _Colour}) -> Character.
+is_through(west, X, {rect, _, {LastX, _}}) -> X > LastX;
+is_through(east, X, {rect, {FirstX, _}, _}) -> X < FirstX.

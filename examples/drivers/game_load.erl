@@ -1,4 +1,4 @@
-%% `make example-load': fills the server with patrolling monsters, and finds how many it holds. It prints Markdown.
+%% `make example-load': finds how many monsters that call `astar_search/5' a node holds. It prints Markdown.
 -module(game_load).
 
 -export([main/0, trial/4]).
@@ -21,8 +21,8 @@ main() ->
     Monsters = test_support:positive_setting("MONSTERS", 50000),
     Pathfinders = [{"lib_path", ours()} | [ {"The original", original:compile_as(lib_path, File)}
                                             || File <- [test_support:setting("ORIGINAL")], File =/= none ]],
-    {ok, _} = application:ensure_all_started(game),
-    ok = supervisor:terminate_child(game_sup, game_town),
+    {ok, _} = application:ensure_all_started(lib_path),
+    ok = game_load_metrics:init(),
     %% To stop an overloaded trial on time.
     process_flag(priority, high),
     Worlds = lists:map(fun game_load_world:new/1, lists:seq(1, ?MAPS)),
@@ -69,23 +69,17 @@ trial(Beam, Worlds, Monsters, Milliseconds) ->
     Shares = [ {lists:nth(1 + N rem length(Worlds), Worlds), (Monsters + N) div ?SCENES}
                || N <- lists:seq(0, ?SCENES - 1) ],
     rand:seed(exsss, 1),
-    Scenes = [ {start_scene(World), game_load_world:monsters(World, Count)} || {World, Count} <- Shares ],
+    Scenes = [ {game_load_scene:start_link(World), game_load_world:patrols(World, Count)} || {World, Count} <- Shares ],
     Pids = [ Scene || {Scene, _} <- Scenes ],
     %% The original has no load_map/3, so it comes in once the scenes have started.
     swap_in(Beam),
-    [ game_scene:add_monsters(Scene, Specs) || {Scene, Specs} <- Scenes ],
+    [ game_load_scene:patrol(Scene, Patrols) || {Scene, Patrols} <- Scenes ],
     garbage_collect(),
     _ = measure(?WARM_UP_MS),
     Result = measure(Milliseconds),
     lists:foreach(fun stop_scene/1, Pids),
     swap_in(ours()),
     Result#{monsters => Monsters}.
-
-
-start_scene(World) ->
-    {ok, Scene} = game_scene:start_link(game_load_world:level(World)),
-    sys:replace_state(Scene, fun(State) -> game_load_world:serve_as_map(World), State end),
-    Scene.
 
 
 stop_scene(Scene) ->
@@ -116,7 +110,9 @@ measure(Milliseconds) ->
 
 
 take_metrics() ->
-    {erlang:monotonic_time(millisecond), game_metrics:take(tick_lateness), game_metrics:take(patrol_cells)}.
+    {erlang:monotonic_time(millisecond),
+     game_load_metrics:take(tick_lateness),
+     game_load_metrics:take(patrol_cells)}.
 
 
 count(Histogram) -> lists:sum([ Count || {_, Count} <- Histogram ]).

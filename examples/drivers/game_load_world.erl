@@ -1,7 +1,7 @@
 %% The load's maps and monsters: houses and trees on 512×512 cells, and patrols among them. The same on every run.
 -module(game_load_world).
 
--export([new/1, level/1, serve_as_map/1, monsters/2]).
+-export([new/1, grid/1, serve_as_map/1, patrols/2]).
 
 -define(SIDE,   512).
 -define(HOUSES, 1200).
@@ -31,7 +31,7 @@ value(wall) -> 1;
 value(floor) -> 0.
 
 
-level({Grid, _Cells}) -> #{name => plain, grid => Grid, entrance => {0, 0}, doors => #{}, monsters => []}.
+grid({Grid, _Cells}) -> Grid.
 
 
 %% The original reads the same cells through the tests' `map' module, in the calling process.
@@ -42,7 +42,7 @@ serve_as_map({_Grid, Cells}) ->
             end).
 
 
-monsters({Grid, _Cells}, Count) -> [ {brute, posts(Grid)} || _ <- lists:seq(1, Count) ].
+patrols({Grid, _Cells}, Count) -> [ posts(Grid) || _ <- lists:seq(1, Count) ].
 
 
 posts(Grid) ->

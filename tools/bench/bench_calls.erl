@@ -56,8 +56,8 @@ calls(Map, Side) ->
               all => {rect, {0, 0}, {Side - 1, Side - 1}},
               scattered => [ {X, Z} || X <- lists:seq(Side div 2, Side - 1, 5), Z <- lists:seq(0, Side - 1, 10) ]
              },
-    paths(Scene) ++ floods(Scene) ++ geometry(Scene) ++ edits(Scene) ++ maps(Scene, Cells) ++
-    routes(Scene) ++ indexes(Map, Scene).
+    paths(Scene) ++ floods(Scene) ++ geometry(Scene) ++ edits(Scene) ++ crowds(Scene) ++
+    maps(Scene, Cells) ++ routes(Scene) ++ indexes(Map, Scene).
 
 
 %% Each option on a short way, and on a long one.
@@ -164,6 +164,45 @@ edits(#{grid := Grid, from := From, near := Near, far := Far, side := Side, all 
      {"block, a door, then connected by a table", nearby, Door(copy(Grid), {70, 70}, Connected)},
      {"block, a kind", whole, Door(copy(Grid), {kind, mud}, Nothing)},
      {"block, all", whole, Door(copy(Grid), All, Nothing)}].
+
+
+%% A crowd is on 1 cell in 100. Member 1 is a watcher at `From', and member 2 holds at `Near'.
+crowds(#{grid := Grid, from := From, near := Near, far := Far, side := Side, all := All, scattered := Scattered}) ->
+    Ids = lists:seq(3, length(Scattered) + 2),
+    New = fun(On) ->
+                  Crowd = lib_path_crowd:new(On),
+                  ok = lib_path_crowd:put(Crowd, 1, From, #{sees => 20}),
+                  [ lib_path_crowd:put(Crowd, Id, Cell) || {Id, Cell} <- lists:zip([2 | Ids], [Near | Scattered]) ],
+                  lib_path_crowd:tick(Crowd),
+                  Crowd
+          end,
+    Play = fun(Crowd, Orders) ->
+                   [ lib_path_crowd:order(Crowd, Id, Goal) || {Id, Goal} <- Orders ],
+                   [ lib_path_crowd:tick(Crowd) || _ <- lists:seq(1, 5) ]
+           end,
+    Crowd = New(Grid),
+    Walk = fun(Goal) -> fun() -> Play(Crowd, [{1, hold}, {1, Goal}]), lib_path_crowd:put(Crowd, 1, From) end end,
+    Horde = fun(Goal) -> fun() -> Play(New(Grid), lists:zip(Ids, lists:map(Goal, Scattered))) end end,
+    Avoiding = fun() -> lib_path_search:path(Grid, From, {within, 1, Near}, #{avoid => [Crowd]}) end,
+    Visit = fun() ->
+                    lib_path_crowd:put(Crowd, 0, From, #{solid => false}),
+                    lib_path_crowd:update(Crowd, 0, #{speed => 1}),
+                    {lib_path_crowd:where(Crowd, 0), lib_path_crowd:watchers(Crowd, 2), lib_path_crowd:remove(Crowd, 0)}
+            end,
+    Watch = fun(Range) -> lib_path_crowd:update(Crowd, 2, #{sees => Range}), lib_path_crowd:tick(Crowd) end,
+    [{"crowd, new and one put", nearby, fun() -> lib_path_crowd:put(lib_path_crowd:new(Grid), 1, From) end},
+     {"crowd, filling it", whole, fun() -> New(Grid) end},
+     {"crowd, put, update, where, watchers, remove", nearby, Visit},
+     {"crowd, info", nearby, fun() -> lib_path_crowd:info(Crowd) end},
+     {"crowd, within 20", nearby, fun() -> lib_path_crowd:within(Crowd, {circle, From, 20}) end},
+     {"crowd, within all", whole, fun() -> lib_path_crowd:within(Crowd, All) end},
+     {"crowd, a watcher of all", whole, fun() -> Watch(Side), Watch(none) end},
+     {"crowd, one chases nearby", nearby, Walk({within, 1, {member, 2}})},
+     {"crowd, one flees", nearby, Walk({away, 30, [{member, 2}]})},
+     {"crowd, one walks far", whole, Walk(Far)},
+     {"crowd, all walk nearby", whole, Horde(fun({X, Z}) -> {within, 2, {X - 12, Z}} end)},
+     {"crowd, all chase one", whole, Horde(fun(_) -> {within, 1, {member, 2}} end)},
+     {"path, short, avoiding a crowd", nearby, Avoiding}].
 
 
 maps(#{grid := Grid, side := Side, from := From}, Cells) ->

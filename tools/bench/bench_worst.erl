@@ -115,7 +115,8 @@ calls(Grid) ->
      {"load", fun() -> lib_path_grid:new({snapshot, Snapshot}) end},
      {"draw", fun() -> lib_path_grid:draw(Grid, [{0, 0}, {min(Width - 1, 2000), 2000}]) end},
      {"info, copy, connected, stats",
-      fun() -> {lib_path_grid:info(Grid), lib_path_search:connected(Grid, From, To), lib_path:stats()} end}].
+      fun() -> {lib_path_grid:info(Grid), lib_path_search:connected(Grid, From, To), lib_path:stats()} end}] ++
+    bench_worst_crowd:calls_on(Grid, From, To, Many).
 
 
 %% These need no large map.
@@ -208,9 +209,13 @@ calls_in_erlang() ->
     Holder = fun(Make) -> fun() -> holder(Make) end end,
     Own = fun(Id) -> lib_path:load_map(Id, {grid, test_map:grid(Level)}, #{owner => self()}) end,
     Field = fun(Grid) -> fun(_) -> lib_path_field:new(Grid, [{0, 0}]) end end,
+    Plain = tiled(2000, 1001, <<0>>, #{}),
+    Crowds = fun(Count, Members) -> fun(N) -> N =< Count andalso bench_worst_crowd:block_of(Plain, Members) end end,
     [{"the holder of 1,000 grids of 500×500 exits", Holder(fun(_) -> test_map:grid(Level) end), fun dismiss/1},
      {"the owner of 1,000 such maps exits", Holder(Own), fun dismiss/1},
      {"the holder of 1,000 fields exits", Holder(Field(test_map:grid(test_load:maze(128)))), fun dismiss/1},
+     {"the holder of 1,000 crowds of 1,000 exits", Holder(Crowds(1000, 1000)), fun dismiss/1},
+     {"the holder of a crowd of a million exits", Holder(Crowds(1, 1000000)), fun dismiss/1},
      {"the holder of 1,000 worlds of 100 links exits",
       Holder(fun(_) -> world(100, fun(N) -> {{N, {0, 0}}, {N + 1, {0, 0}}} end) end),
       fun dismiss/1},
@@ -220,7 +225,7 @@ calls_in_erlang() ->
      {"a legend's key as long", Text, fun(Key) -> lib_path_grid:new({rows, ["."]}, #{legend => #{Key => wall}}) end},
      {"a pool's request with an id of 300,000 items", fun() -> {{map, lists:seq(1, ?MANY)}, {0, 0}} end, Ask},
      {"a pool's reply of 124,000 cells", Maze(500), Ask},
-     {"a pool's reply of 1.2 million cells", Maze(1580), Ask}].
+     {"a pool's reply of 1.2 million cells", Maze(1580), Ask} | bench_worst_crowd:calls_in_erlang()].
 
 
 holder(Make) ->

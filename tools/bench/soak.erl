@@ -79,7 +79,7 @@ held() ->
     test_load:collect_garbage(),
     %% Handles are freed on another thread.
     timer:sleep(100),
-    {maps:with([maps, grids, fields, jobs, scratch_bytes], lib_path:stats()),
+    {maps:with([maps, grids, fields, crowds, jobs, scratch_bytes], lib_path:stats()),
      maps:with([queued, running], lib_path_pool:stats(soak_work:pool()))}.
 
 

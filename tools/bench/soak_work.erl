@@ -18,7 +18,9 @@
 -define(FARES, [7, 1000]).
 
 
-kinds() -> [drop_in, reload, search, field, snapshot, doors, through_doors, prepare, instance, pool, route, relink].
+kinds() ->
+    [drop_in, reload, search, field, snapshot, doors, through_doors, prepare, instance, pool, crowd, crowd_replay,
+     route, relink].
 
 
 pool() -> soak_pool.
@@ -29,6 +31,8 @@ set_up() ->
     put_shared(town, town()),
     put_shared(marsh, marsh()),
     put_shared(gate, gate()),
+    put_shared(crowd, soak_crowd:shared(element(1, shared(gate)))),
+    put_shared(recording, soak_crowd:recording(world:set(walled(), [ {Door, floor} || Door <- ?DOORS ]))),
     put_shared(world, lib_path_world:new()),
     ok = lib_path:load_map(gate, {grid, element(1, shared(gate))}),
     ok = lib_path_world:link(shared(world), cellar, {gate, ?BEYOND}, {cellar, ?FROM}, #{cost => 0}),
@@ -62,9 +66,12 @@ marsh() ->
 
 
 gate() ->
-    Shut = world([{everywhere(), floor}, {{rect, {100, 0}, {100, ?SIDE - 1}}, wall}]),
+    Shut = walled(),
     [World | _] = Worlds = [ world:set(Shut, [{Door, floor}]) || Door <- ?DOORS ],
     {world:grid(World), [ map_get(?BEYOND, costs(Each)) || Each <- Worlds ]}.
+
+
+walled() -> world([{everywhere(), floor}, {{rect, {100, 0}, {100, ?SIDE - 1}}, wall}]).
 
 
 everywhere() -> {rect, ?FROM, {?SIDE - 1, ?SIDE - 1}}.
@@ -118,6 +125,10 @@ round(instance) ->
     {[_ | _], _} = lib_path:astar_search(self(), 0, 0, 199, 0),
     ok = lib_path_grid:set(Copy, [ {Door, wall} || Door <- ?DOORS ]),
     [] = lib_path:astar_search(self(), 0, 0, 199, 0);
+round(crowd) ->
+    soak_crowd:share(shared(crowd));
+round(crowd_replay) ->
+    soak_crowd:replay(shared(recording));
 round(route) ->
     {{_, Goal, Rest}, {_, Firsts}} = {marsh_query(), shared(gate)},
     Options = #{format => pick([cells, turns, smooth])},

@@ -10,7 +10,7 @@
 
 run() ->
     bench:heading("The longest holds on a scheduler"),
-    Rows = [ test_vm:run(fun() -> holds(Map) end) || Map <- bench_worst:maps() ++ [huge_terms, worlds] ],
+    Rows = [ test_vm:run(fun() -> holds(Map) end) || Map <- bench_worst:maps() ++ [crowds, worlds, huge_terms] ],
     bench:table(["Map", "Longest hold, µs", "In", "Slowest stop after a kill, ms", "In"], Rows),
     bench:note("Each map has about 2^26 cells and takes every kind of call, whose caller is killed after ~b ms. "
                "Holds are of a normal scheduler, in thread CPU time. Each call's figure is the lesser of two runs.",
@@ -29,16 +29,23 @@ run() ->
     bench:table(["3,000 maps of 500×500", "Resident MiB"], test_vm:run(fun unloading/0)).
 
 
+holds(crowds) ->
+    {Calls, Settle} = bench_worst_crowd:calls_on_a_million(),
+    holds("a million members", Calls, Settle);
 holds(huge_terms) -> holds(huge_terms, bench_worst:calls_with_huge_terms());
 holds(worlds) -> holds(worlds, bench_worst:calls_in_worlds());
 holds(Map) -> holds(Map, bench_worst:calls(bench_worst:grid(Map))).
 
 
+holds(Map, Calls) -> holds(Map, Calls, fun() -> ok end).
+
+
 %% Stops are timed before tracing begins: the VM now and then frees a traced process late.
-holds(Map, Calls) ->
-    {Stop, StopIn} = worst(fun(Call) -> run_a_while(Call, fun await_no_jobs/0) end, Calls),
+holds(Map, Calls, Settle) ->
+    {Stop, StopIn} = worst(fun(Call) -> Settle(), run_a_while(Call, fun await_no_jobs/0) end, Calls),
     stopwatch:start(),
     Hold = fun(Call) ->
+                   Settle(),
                    _ = stopwatch:take(),
                    run_a_while(Call, fun() -> timer:sleep(20) end),
                    element(1, stopwatch:longest(normal, stopwatch:take()))

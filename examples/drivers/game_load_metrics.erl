@@ -1,5 +1,5 @@
-%% Histograms that every scene adds to, for a monitor to read.
--module(game_metrics).
+%% Histograms that every scene of the load adds to.
+-module(game_load_metrics).
 
 -export([init/0, record/2, take/1]).
 

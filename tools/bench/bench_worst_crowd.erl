@@ -1,0 +1,113 @@
+%% The crowds that ask the most of a scheduler.
+-module(bench_worst_crowd).
+
+-export([calls_on/4, calls_on_a_million/0, calls_in_erlang/0, block_of/2]).
+
+-import(lib_path_crowd, [order/3, tick/1, update/3, within/2]).
+
+-define(MILLION, 1000000).
+-define(ALL,     {circle, {0, 0}, 1.0e9}).
+
+
+%% `[{Name, Fun}]' of small crowds on a huge map. `Many' makes a long list of cells.
+calls_on(Grid, From, To, Many) ->
+    Ghost = #{wall => {cost, 3}, pit => floor},
+    Pair = fun(On, Member) ->
+                   Crowd = lib_path_crowd:new(On),
+                   ok = lib_path_crowd:put(Crowd, 1, From, Member#{sees => 1 bsl 40}),
+                   ok = lib_path_crowd:put(Crowd, 2, To, #{sees => 9}),
+                   Crowd
+           end,
+    Play = fun(On, Member, Goal) ->
+                   Crowd = Pair(On, Member),
+                   ok = order(Crowd, 1, Goal),
+                   [ tick(Crowd) || _ <- lists:seq(1, 5) ]
+           end,
+    Barred = fun() ->
+                     Copy = lib_path_grid:copy(Grid),
+                     ok = lib_path_grid:block(Copy, wall, {rect, {500, 0}, {500, 65535}}),
+                     Copy
+             end,
+    Chase = {within, 1, {member, 2}},
+    [{"tick, a far target", fun() -> Play(Grid, #{}, Chase) end},
+     {"tick, size 64 with a table", fun() -> Play(Grid, #{size => 64, terrain => Ghost}, Chase) end},
+     {"tick, behind a block", fun() -> Play(Barred(), #{}, Chase) end},
+     {"tick, in sight at 60,000", fun() -> Play(Grid, #{}, {in_sight, {9, 60000}, {member, 2}}) end},
+     {"tick, any of 300,000", fun() -> Play(Grid, #{}, {any, Many()}) end},
+     {"tick, away from 300,000", fun() -> Play(Grid, #{}, {away, 5000, [{member, 2} | Many()]}) end},
+     {"within, all in sight", fun() -> lib_path_crowd:within(Pair(Grid, #{}), ?ALL, #{seen_from => From}) end},
+     {"within, a kind", fun() -> within(Pair(Grid, #{}), {kind, road}) end},
+     {"path, avoiding a crowd", fun() -> lib_path_search:path(Grid, From, To, #{avoid => [Pair(Grid, #{})]}) end}].
+
+
+%% `{[{Name, Fun}], Settle}'. `Settle' finishes a call whose caller was killed, so that the next begins with its own.
+calls_on_a_million() ->
+    Grid = open(4096),
+    [Holding, Marching, Stacked] = Crowds = [block_of(Grid, ?MILLION), marching(Grid), stacked(Grid)],
+    Fill = fun(Member) ->
+                   Crowd = lib_path_crowd:new(Grid),
+                   [ ok = lib_path_crowd:put(Crowd, Id, {Id rem 64 * 64, Id div 64 rem 64 * 64}, Member(Id))
+                     || Id <- lists:seq(0, 4095) ],
+                   [ ok = order(Crowd, Id, {Id, 4000}) || Id <- lists:seq(0, 4095) ],
+                   tick(Crowd)
+           end,
+    Watch = fun(Range) -> ok = update(Holding, 1, #{sees => Range}), tick(Holding) end,
+    Flee = fun() -> order(Holding, 1, {away, 9, [ {member, Id} || Id <- lists:seq(2, 300000) ]}), tick(Holding) end,
+    Avoid = #{avoid => lists:duplicate(16, Marching), partial => true},
+    Few = fun(Crowd) ->
+                  ok = lib_path_crowd:remove(Crowd, 0),
+                  ok = lib_path_crowd:put(Crowd, 0, {4000, 4000}),
+                  {lib_path_crowd:where(Crowd, 0), update(Crowd, 0, #{speed => 1}), order(Crowd, 0, {0, 0})}
+          end,
+    Calls = [{"put, update, order, where and remove", fun() -> lists:map(Few, Crowds) end},
+             {"tick, all march", fun() -> tick(Marching) end},
+             {"tick, a watcher of all", fun() -> Watch(1 bsl 40), Watch(none) end},
+             {"tick, a million watchers on one cell", fun() -> tick(Stacked) end},
+             {"tick, away from 300,000 members", Flee},
+             {"tick, 4,096 of size 64", fun() -> Fill(fun(_) -> #{size => 64} end) end},
+             {"tick, 4,096 tables", fun() -> Fill(fun(Id) -> #{terrain => #{floor => {cost, 1 + Id / 9}}} end) end},
+             {"within, all", fun() -> within(Holding, ?ALL) end},
+             {"within, all in sight", fun() -> lib_path_crowd:within(Holding, ?ALL, #{seen_from => {500, 500}}) end},
+             {"within, a million on one cell", fun() -> within(Stacked, {9, 9}) end},
+             {"watchers and info", fun() -> {lib_path_crowd:watchers(Stacked, 1), lib_path_crowd:info(Marching)} end},
+             {"path, avoiding 16 crowds", fun() -> lib_path_search:path(Grid, {4095, 0}, {0, 0}, Avoid) end}],
+    {Calls, fun() -> [ lib_path_crowd:where(Crowd, 1) || Crowd <- Crowds ] end}.
+
+
+%% As bench_worst:calls_in_erlang/0 has them.
+calls_in_erlang() ->
+    Million = fun(Make) -> fun() -> Make(open(4096)) end end,
+    [{"a tick of a million members", Million(fun marching/1), fun lib_path_crowd:tick/1},
+     {"a million members `within` an area",
+      Million(fun(Grid) -> block_of(Grid, ?MILLION) end),
+      fun(Crowd) -> within(Crowd, ?ALL) end}].
+
+
+open(Side) ->
+    {ok, Grid} = lib_path_grid:new({cells, Side, Side, <<0:(Side * Side * 8)>>}),
+    Grid.
+
+
+%% Members 1 to `Count', which hold, on every other cell of rows of 2,000.
+block_of(Grid, Count) ->
+    Crowd = lib_path_crowd:new(Grid),
+    each(fun(Id) -> lib_path_crowd:put(Crowd, Id, {Id rem 1000 * 2, Id div 1000}) end, Count),
+    tick(Crowd),
+    Crowd.
+
+
+marching(Grid) ->
+    Crowd = block_of(Grid, ?MILLION),
+    each(fun(Id) -> order(Crowd, Id, {Id rem 1000 * 2, 1200}) end, ?MILLION),
+    Crowd.
+
+
+%% They were never ticked, and each would see all the others.
+stacked(Grid) ->
+    Crowd = lib_path_crowd:new(Grid),
+    each(fun(Id) -> lib_path_crowd:put(Crowd, Id, {9, 9}, #{solid => false, sees => 1}) end, ?MILLION),
+    Crowd.
+
+
+each(_Call, 0) -> ok;
+each(Call, Id) -> ok = Call(Id), each(Call, Id - 1).
