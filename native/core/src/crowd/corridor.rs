@@ -1,5 +1,5 @@
 //! Where two members can't pass, pushing may be no use: the one behind has to back out to a fork, and let the other by.
-//! This is the swap of Okumura's "Improving LaCAM for Scalable Eventually Optimal Multi-Agent Pathfinding".
+//! This is the swap of Okumura's paper on scalable, eventually optimal multi-agent pathfinding (IJCAI 2023).
 
 use super::errand::Status;
 use super::mover::Mover;

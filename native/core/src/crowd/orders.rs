@@ -25,7 +25,7 @@ impl Crowd {
         let party = Party::new(goal, quarry, meter).await?;
         let party = self.parties.acquire(party.key, || party);
         let old = self.errands[slot].take().inspect(|old| self.parties.release(old.party));
-        let errand = self.errands[slot].insert(old.filter(|old| old.party == party).unwrap_or_else(Errand::default));
+        let errand = self.errands[slot].insert(old.filter(|old| old.party == party).unwrap_or_default());
         errand.party = party;
         errand.renew();
         self.set_ordered(slot, true);

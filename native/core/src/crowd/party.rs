@@ -260,9 +260,10 @@ impl Party {
             meter.spend(1).await?;
         }
         let (cheap, work) = window.no_dearer(surface, bed.allowed, cheapest);
-        let (cheaper, more_work) = match surface.cheapest() < cheapest {
-            true => window.no_dearer(surface, bed.allowed, cheapest.next_down()),
-            false => ([0; _], 0),
+        let (cheaper, more_work) = if surface.cheapest() < cheapest {
+            window.no_dearer(surface, bed.allowed, cheapest.next_down())
+        } else {
+            ([0; _], 0)
         };
         let chart = (cheap == bed.allowed && cheaper == [0; _]).then(|| {
             let (chart, _, work) = Chart::flood(&bed, &sources, None);

@@ -14,6 +14,9 @@ use crate::work::Meter;
 
 impl Crowd {
     /// Adds a member, or moves it. With no cell, it changes one where it stands.
+    ///
+    /// # Panics
+    /// If its size is over [`MAX_MEMBER_SIZE`].
     pub async fn put(
         &mut self,
         map: &Map,

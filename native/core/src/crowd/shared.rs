@@ -40,6 +40,10 @@ impl SharedCrowd {
         ALIVE.load(Relaxed)
     }
 
+    /// Waits for its turn, and first finishes a call whose caller is gone.
+    ///
+    /// # Panics
+    /// If the call does.
     pub async fn call<F>(&self, begin: impl FnOnce(Lent) -> F) -> F::Output
     where
         F: Future<Output: Send> + Send + 'static,

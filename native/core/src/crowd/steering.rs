@@ -274,7 +274,7 @@ impl<'a> Helm<'a> {
         match self.errand.guide().map(|guide| guide.lead(mover.pos, mover.exits, &footing, meter)) {
             Some(Lead::On(slopes, aim)) => (mover.slopes, mover.aim) = (slopes, aim),
             Some(Lead::AtEnd) if ending.obstacle().is_some() => {
-                (mover.status, mover.has_deferred) = (Status::Waiting, true)
+                (mover.status, mover.has_deferred) = (Status::Waiting, true);
             }
             _ => return false,
         }
@@ -285,7 +285,7 @@ impl<'a> Helm<'a> {
     #[inline]
     fn seeks_detour(&mut self, mover: &Mover) -> bool {
         let seeks_place = mover.status == Status::Waiting && !matches!(self.party.query.goal, Goal::Cell(_));
-        (seeks_place && self.tick >= self.errand.retry_at || self.errand.has_shoved && self.tick % 4 == 0)
+        (seeks_place && self.tick >= self.errand.retry_at || self.errand.has_shoved && self.tick.is_multiple_of(4))
             && !matches!(self.errand.course, Course::Barred(_))
             && self.errand.guide().is_none_or(|guide| guide.ending.obstacle().is_none())
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::errand::Status;
 use super::member::Id;
+use super::party::Party;
 use super::state::Crowd;
 use crate::geometry::line_of_sight;
 use crate::grid::Grid;
@@ -102,7 +103,7 @@ impl Crowd {
             }
             meter.spend(1).await?;
         }
-        let parties = self.parties.iter().map(|party| party.map(|party| party.bytes()));
+        let parties = self.parties.iter().map(|party| party.map(Party::bytes));
         for bytes in parties.chain(self.breeds.iter().map(|breed| breed.map(|breed| breed.held.bytes()))) {
             census.bytes += bytes.unwrap_or(0);
             meter.spend(1).await?;

@@ -125,7 +125,7 @@ impl Traffic<'_> {
             return;
         }
         let mover = &mut self.crowd.movers[index];
-        if mover.rank == Rank::Waiting && (self.crowd.ticks + mover.slot as u64) % TICKS_BETWEEN_NUDGES != 0 {
+        if mover.rank == Rank::Waiting && !(self.crowd.ticks + mover.slot as u64).is_multiple_of(TICKS_BETWEEN_NUDGES) {
             mover.has_deferred = true;
             return;
         }
@@ -333,7 +333,7 @@ impl Traffic<'_> {
                 }
                 _ => {
                     (is_possible, self.is_outranked) =
-                        (is_possible && !is_claimed, self.is_outranked || is_claimed && top == 0)
+                        (is_possible && !is_claimed, self.is_outranked || is_claimed && top == 0);
                 }
             }
         }

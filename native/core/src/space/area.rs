@@ -173,10 +173,10 @@ impl Shape {
 type Columns = (i32, i32);
 const NO_COLUMNS: Columns = (i32::MAX, i32::MIN);
 
-/// Those between `least` and `most` that are in the span once it is shifted.
+/// Those between `west` and `east` that are in the span once it is shifted.
 #[inline]
-fn columns(span: Span, shift: f64, (least, most): Columns) -> Columns {
-    let (from, to) = ((span.0 + shift).max(least.into()), (span.1 + shift).min(most.into()));
+fn columns(span: Span, shift: f64, (west, east): Columns) -> Columns {
+    let (from, to) = ((span.0 + shift).max(west.into()), (span.1 + shift).min(east.into()));
     if from > to {
         return NO_COLUMNS;
     }

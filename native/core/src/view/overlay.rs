@@ -104,9 +104,9 @@ impl Overlay {
     #[cold]
     fn work_out_anew(&mut self, under: Under, index: usize) {
         if self.codes.is_empty() {
-            self.ground.needs_none(index)
+            self.ground.needs_none(index);
         } else {
-            self.recode_tile(under.map, index)
+            self.recode_tile(under.map, index);
         }
         let is_on_map = under.map.layout().tile_corner(index).is_some();
         for crowd in self.crowds.iter().filter(|crowd| is_on_map && crowd.touches(index)) {

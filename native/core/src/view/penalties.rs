@@ -47,6 +47,7 @@ impl Penalties {
                     for (first, cells) in shape.words(layout) {
                         let index = layout.tile_index(first);
                         if cells != 0 && !by_tile.is_known(index) {
+                            #[expect(clippy::large_stack_arrays, reason = "it is built in its box")]
                             let blank = || Box::new(Sheet { marked: [0; SIDE], extras: [[0.0; SIDE]; SIDE] });
                             by_tile.insert_stale(index, blank).marked = [0; SIDE];
                             meter.charge(size_of::<Sheet>() / 512);

@@ -71,10 +71,10 @@ fn check(grid: &Grid, eye: Point, area: &Area, seed: u64) -> usize {
     let is_shown = |&pos: &Pos| Rect::from(pos).grown((!grid.is_transparent(pos)).into()).cells().any(is_lit);
     let cells = grid.words(area).flat_map(|(first, word)| ones(word).map(move |bit| first.moved(bit as i32, 0)));
     let expected: Vec<_> = cells.filter(is_shown).map(|pos| pos.cell(layout.origin)).collect();
-    let mut seen: Vec<_> = complete(visible(grid, eye, area, meter)).unwrap().collect();
-    seen.reverse();
-    assert_eq!(seen, expected, "seed {seed}: {eye:?} {area:?} {:?}", grid.movement());
-    seen.len()
+    let mut found: Vec<_> = complete(visible(grid, eye, area, meter)).unwrap().collect();
+    found.reverse();
+    assert_eq!(found, expected, "seed {seed}: {eye:?} {area:?} {:?}", grid.movement());
+    found.len()
 }
 
 #[test]

@@ -26,8 +26,8 @@ type Handle = ResourceArc<CrowdHandle>;
 /// Starts a job in which `$body` has the crowd to itself, and the grid as it is when that turn comes.
 macro_rules! with_crowd {
     ($env:ident, $handle:ident, |$crowd:pat_param, $map:pat_param, $meter:pat_param| $body:expr) => {{
-        let own = $handle.clone();
-        job::run($env, Account::Work(&$handle.grid.0.usage), async move {
+        let (grid, own) = ($handle.grid.clone(), $handle);
+        job::run($env, Account::Work(&grid.0.usage), async move {
             let begin = |$crowd: lib_path_core::crowd::Lent| {
                 let map = own.grid.0.current();
                 async move {

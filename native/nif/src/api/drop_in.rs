@@ -56,9 +56,7 @@ fn astar<'a>(env: Env<'a>, shared: &SharedGrid, from: Cell, to: Cell, ties: Ties
             return job::start(env, account, ExactTask { search, map: Some(map), origin, stage: Stage::Searching });
         }
         DropIn::Cheapest(query) => {
-            return job::run(env, account, async move {
-                Cheapest(path(&map, &query, &mut Meter::default()).await)
-            });
+            return job::run(env, account, async move { Cheapest(path(&map, &query, &mut Meter::default()).await) });
         }
     };
     shared.usage.add([1, 0]);

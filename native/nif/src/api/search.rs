@@ -63,7 +63,6 @@ pub(super) struct Options {
 /// A query with no option but its format has no record to read.
 #[derive(NifUntaggedEnum)]
 #[rustler(decode)]
-#[expect(clippy::large_enum_variant, reason = "a box would cost each call an allocation")]
 pub(super) enum PackedOptions {
     Format(FormatTerm),
     All(Options),
@@ -106,7 +105,8 @@ fn path<'a>(
         && from.x.abs_diff(to.x).max(from.z.abs_diff(to.z)) <= CLOSE
     {
         let query = Query { format: format.into(), ..Query::new(from, Goal::Cell(to)) };
-        let glance = |map: &Map| job::attempt(env, usage, async { query::path(map, &query, &mut Meter::default()).await });
+        let glance =
+            |map: &Map| job::attempt(env, usage, async { query::path(map, &query, &mut Meter::default()).await });
         if let Some(answer) = handle.0.peek(glance) {
             return job::reply(env, Account::Search(usage), answer);
         }
