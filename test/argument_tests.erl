@@ -15,7 +15,7 @@ calls() ->
      {lib_path_search, reachable, [Grid, Cell, Cost, Walker]},
      {lib_path_search, random_reachable, [Grid, Cell, Cost, Walker]},
      {lib_path_search, connected, [Grid, Cell, Cell]},
-     {lib_path_field, new, [Grid, {cells, [?CELL]}, {field_options, #{}}]},
+     {lib_path_field, new, [Grid, {destinations, [?CELL]}, {field_options, #{}}]},
      {lib_path_field, next, [Field, Cell]},
      {lib_path_field, steps, [Field, Cell]},
      {lib_path_field, cost, [Field, Cell]},
@@ -67,6 +67,7 @@ bad(cell) -> [{0.0, 0}, {0, 0.5} | bad(point)];
 bad(amount) -> [-1, -0.5, -(1 bsl 70), far, nil, "1"];
 bad(count) -> [1.0 | bad(amount)];
 bad(cells) -> [?CELL, <<>>, [?CELL | ?CELL] | [ [?CELL, Cell] || Cell <- bad(cell) ]];
+bad(destinations) -> (bad(cells) -- [?CELL]) ++ bad(goal);
 bad(points) -> [[], ?CELL, [?CELL | ?CELL] | [ [?CELL, Point] || Point <- bad(point) ]];
 bad(goal) ->
     bad(cell) ++

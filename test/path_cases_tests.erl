@@ -143,7 +143,8 @@ open(Side) ->
 
 
 %% One dear cell is enough to rule out jump points.
-muddy(Side) -> with(open(Side), [{{1, 1}, {cost, 2}}]).
+%% Too much mud for jump points.
+muddy(Side) -> with(open(Side), [{{rect, {1, 1}, {Side - 1, Side div 8}}, {cost, 2}}]).
 
 
 %% Walls that are open at alternate ends.

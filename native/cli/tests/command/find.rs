@@ -61,9 +61,9 @@ fn each_search_option_has_its_effect() {
 #[test]
 fn a_budget_or_a_timeout_stops_a_long_search() {
     let bends = ["#".repeat(199) + ".", ".".repeat(200), ".".to_owned() + &"#".repeat(199), ".".repeat(199) + "~"];
-    let folder = Folder::with("maze.txt", (bends.join("\n") + "\n").repeat(50));
+    let folder = Folder::with("maze.txt", (bends.join("\n") + "\n").repeat(1000));
     for (option, reason) in [("--budget 5", "budget"), ("--timeout 0", "timeout")] {
-        assert_eq!(folder.json(&format!("find maze.txt 199,0 0,199 --legend ~=2 {option}"))["reason"], reason);
+        assert_eq!(folder.json(&format!("find maze.txt 199,0 0,3999 --legend ~=2 {option}"))["reason"], reason);
     }
 }
 

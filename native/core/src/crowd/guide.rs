@@ -145,7 +145,7 @@ impl Guide {
             // The flood counts steps, so it is kept off all dear cells but the guide's own.
             let cheapest = stretch.iter().map(|&cell| footing.surface.cost(cell)).fold(f64::INFINITY, f64::min);
             let (mut cheap, work) = window.no_dearer(footing.surface, bed.allowed, cheapest);
-            for &cell in stretch.iter() {
+            for &cell in stretch {
                 window.set(&mut cheap, cell, window.has(&bed.allowed, cell));
             }
             bed.allowed = cheap;

@@ -1,6 +1,5 @@
 //! Giving orders, and ending them.
 
-use super::errand::Errand;
 use super::member::{Id, Slot};
 use super::party::{Order, Party, Quarry};
 use super::report::Refusal;
