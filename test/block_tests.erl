@@ -57,7 +57,8 @@ a_block_holds_for_every_walker_at_once_test() ->
     ok = lib_path:load_map(?MODULE, {grid, Grid}),
     Passes = fun() ->
                      Tables = [#{}, #{ford => {cost, 2}}, #{pit => floor}, #{wall => floor}],
-                     [lib_path:astar_search(?MODULE, 0, 0, 2, 0) =/= [] | [ lib_path_search:connected(Grid, {0, 0}, {2, 0}, #{terrain => Table}) || Table <- Tables ]]
+                     Joins = fun(Table) -> lib_path_search:connected(Grid, {0, 0}, {2, 0}, #{terrain => Table}) end,
+                     [lib_path:astar_search(?MODULE, 0, 0, 2, 0) =/= [] | lists:map(Joins, Tables)]
              end,
     ?assertEqual([true, true, true, true, true], Passes()),
     ok = block(Grid, bridge, {1, 0}, pit),

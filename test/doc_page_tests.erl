@@ -53,7 +53,8 @@ crowd_in_a_scene_test() ->
     ok = lib_path_crowd:put(Crowd, 1, {0, 1}, #{sees => 3}),
     [ ok = lib_path_crowd:put(Crowd, Id, Cell) || {Id, Cell} <- [{2, {0, 0}}, {3, {3, 1}}] ],
     Illegal = {error, illegal},
-    ?assertEqual([Illegal, Illegal, ok, Illegal], [ Scene:move(Grid, Crowd, 1, To) || To <- [{0, 0}, {2, 2}, {1, 1}, {2, 1}] ]),
+    ?assertEqual([Illegal, Illegal, ok, Illegal],
+                 [ Scene:move(Grid, Crowd, 1, To) || To <- [{0, 0}, {2, 2}, {1, 1}, {2, 1}] ]),
     ok = lib_path_grid:block(Grid, gate, {rect, {4, 0}, {4, 2}}),
     ok = lib_path_crowd:order(Crowd, 3, {6, 1}),
     Play = fun() ->

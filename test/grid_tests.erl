@@ -189,10 +189,12 @@ draw_test() ->
 
 draw_with_coordinates_test() ->
     Draw = fun(Grid, Path) -> binary_to_list(lib_path_grid:draw(Grid, Path, #{coordinates => true})) end,
-    ?assertEqual("   -  \n   101\n 9 S#.\n10 .G.\n", Draw(test_map:grid(".#./...", #{origin => {-1, 9}}), [{-1, 9}, {0, 10}])),
+    Shifted = test_map:grid(".#./...", #{origin => {-1, 9}}),
+    ?assertEqual("   -  \n   101\n 9 S#.\n10 .G.\n", Draw(Shifted, [{-1, 9}, {0, 10}])),
     %% Those of the part that is shown.
     Lane = test_map:grid(lists:duplicate(200, $.)),
-    ?assertEqual("          111111111\n  99999999000000000\n  23456789012345678\n0 ........S........\n", Draw(Lane, [{100, 0}])),
+    ?assertEqual("          111111111\n  99999999000000000\n  23456789012345678\n0 ........S........\n",
+                 Draw(Lane, [{100, 0}])),
     ?assertError({bad_option, coordinates}, lib_path_grid:draw(Lane, [], #{coordinates => yes})).
 
 

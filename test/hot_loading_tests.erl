@@ -9,7 +9,8 @@ hot_loading_test_() ->
              fun reloading_the_stubs_is_refused_and_harmless/0,
              fun deleting_the_stubs_keeps_maps/0,
              fun deleting_the_stubs_in_mid_search_is_survived/0],
-    [ {atom_to_list(element(2, erlang:fun_info(Test, name))), {timeout, 60, fun() -> test_vm:run(Test, ["+S", "1"]) end}}
+    [ {atom_to_list(element(2, erlang:fun_info(Test, name))),
+       {timeout, 60, fun() -> test_vm:run(Test, ["+S", "1"]) end}}
       || Test <- Tests ].
 
 

@@ -175,14 +175,16 @@ a_251st_kind_is_refused_test() ->
 
 set_passes_over_what_a_shape_has_off_the_map_test() ->
     Grid = grid("..w."),
-    ?assertEqual(ok, lib_path_grid:set(Grid, [{{circle, {-1, 0}, 1}, cover}, {{kind, water}, ?GATE}, {{kind, lava}, pit}])),
+    Changes = [{{circle, {-1, 0}, 1}, cover}, {{kind, water}, ?GATE}, {{kind, lava}, pit}],
+    ?assertEqual(ok, lib_path_grid:set(Grid, Changes)),
     ?assertEqual([cover, floor, ?GATE, floor], row(Grid)),
     ?assertMatch(#{kinds := [gate]}, lib_path_grid:info(Grid)).
 
 
 version_2_always_opens_test() ->
     {ok, Grid} = lib_path_grid:new({file, test_support:project_file("test/data/version_2.lpg")}),
-    ?assertEqual([cover, ?WATER, {kind, north_gate, wall}], [ lib_path_grid:get(Grid, C) || C <- [{1, 7}, {-1, 8}, {0, 8}] ]),
+    ?assertEqual([cover, ?WATER, {kind, north_gate, wall}],
+                 [ lib_path_grid:get(Grid, C) || C <- [{1, 7}, {-1, 8}, {0, 8}] ]),
     ?assertMatch(#{kinds := [north_gate, 'sévère', water], origin := {-1, 7}}, lib_path_grid:info(Grid)).
 
 

@@ -65,7 +65,8 @@ path(Grid, Options) -> fun({From, Goal}) -> lib_path_search:path(Grid, From, Goa
 
 unreachable(Grid, Walker, [{_, {X, Z} = Cell} | Queries]) ->
     Shut = lib_path_grid:copy(Grid),
-    [ ok = lib_path_grid:block(Shut, Side, Side) || Side <- world:area({rect, {X - 1, Z - 1}, {X + 1, Z + 1}}) -- [Cell] ],
+    Ring = world:area({rect, {X - 1, Z - 1}, {X + 1, Z + 1}}) -- [Cell],
+    [ ok = lib_path_grid:block(Shut, Side, Side) || Side <- Ring ],
     time(path(Shut, Walker), [ {From, Cell} || {From, _} <- Queries, From =/= Cell ], [error]).
 
 
@@ -104,7 +105,8 @@ goals(Map) ->
     Grid = test_map:grid(Map),
     Short = topic_scene:short_queries(Map, Grid),
     Past = fun({{X0, Z0} = From, {X1, Z1} = To}) ->
-                   lib_path_search:path(Grid, From, To, #{penalty => [{{circle, {(X0 + X1) / 2, (Z0 + Z1) / 2}, 5}, 50}]})
+                   Circle = {circle, {(X0 + X1) / 2, (Z0 + Z1) / 2}, 5},
+                   lib_path_search:path(Grid, From, To, #{penalty => [{Circle, 50}]})
            end,
     Close = [ {From, random_world:cell_near(From, 3)} || {From, _} <- Short ],
     Time = fun(Goal, Queries) -> time(path(Grid, #{}), [ {From, Goal(To)} || {From, To} <- Queries ], [ok, error]) end,

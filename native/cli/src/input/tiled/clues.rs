@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::layers::{default_name, is_for_collisions, is_named, suggests_walls};
 use super::model::{Content, Layer, Properties, Property};
-use super::omissions::Omissions;
+use super::omissions::{Flag, Omissions};
 use super::project::Project;
 use crate::input::args::MapArgs;
 
@@ -23,9 +23,6 @@ const SOLID: [&str; 10] = [
 const OPEN: [&str; 2] = ["walkable", "passable"];
 /// Each is looked up on every object, and letter case makes many of one name.
 const MOST_FLAGS: usize = 16;
-
-/// A property's name, and a value by which it says that its owner is solid.
-pub type Flag = (String, &'static str);
 
 /// Notes the layers that look as if they should have given walls, or other walls than they did.
 pub fn note_layers(

@@ -7,12 +7,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use lib_path_core::grid::{Code, Terrain, WALL};
 
 use super::canvas::Canvas;
-use super::clues::{self, Flag};
+use super::clues;
 use super::extent::Extent;
 use super::figures::{Figures, outgrows_its_cell};
 use super::layers;
 use super::model::{Layer, Property};
-use super::omissions::Omissions;
+use super::omissions::{Flag, Omissions};
 use super::project::{Instance, PlacedTile, Project};
 use super::raster::{Figure, Footprint, Part, Span, Window};
 use super::tile_data::without_flips;

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::clues::Flag;
 use super::model::member_name;
 use crate::terminal::{counted, for_shell, some_of};
+
+/// A property's name, and a value by which it says that its owner is solid.
+pub type Flag = (String, &'static str);
 
 #[derive(Default)]
 pub struct Omissions {
