@@ -29,7 +29,8 @@
 
 -type goal() :: cell() |
                 {any, [cell()]} |
-                {within | in_sight, lib_path_search:range(), target()} |
+                {within, lib_path_search:range(non_neg_integer()), target()} |
+                {in_sight, lib_path_search:range(number()), target()} |
                 {away, Distance :: number(), [target()]}.
 
 -type target() :: lib_path_search:target() | {member, id()}.

@@ -7,7 +7,7 @@
 -export([path/3, path/4, reachable/3, reachable/4, random_reachable/3, random_reachable/4, connected/3, connected/4]).
 -export([costs/3, costs/4]).
 
--export_type([goal/0, range/0, target/0, options/0, result/0, why/0]).
+-export_type([goal/0, range/1, target/0, options/0, result/0, why/0]).
 
 -include("lib_path.hrl").
 
