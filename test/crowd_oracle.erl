@@ -66,10 +66,20 @@ stepped(#{world := World} = Scene, Member, {_, From, To, Ticks} = Step) ->
     #{cell := Cell, order := Order, speed := Speed} = Member,
     holds(From =:= Cell andalso Order =/= hold andalso Speed /= 0, {moved, Member, Step}),
     Footing = footing(Scene, Member),
-    {To, Length} = lists:keyfind(To, 1, walk_oracle:steps(World, Footing, From)),
-    Expected = if Speed =:= infinity -> 1; true -> max(1, Length * map_get(To, Footing) / Speed) end,
+    Cost = case lists:keyfind(To, 1, walk_oracle:steps(World, Footing, From)) of
+               {To, Length} -> Length * map_get(To, Footing);
+               false -> holds(slides_out(Footing, Member, To), {illegal, Member, Step}), 1
+           end,
+    Expected = if Speed =:= infinity -> 1; true -> max(1, Cost / Speed) end,
     holds(property:same_cost(Ticks, Expected), {ticks, Step, Expected}),
     Member#{cell := To}.
+
+
+%% From where it can't stand, a straight step toward a place within its own length where it can.
+slides_out(Footing, #{cell := {X, Z} = From, size := Size}, {ToX, ToZ}) ->
+    Clears = fun(Steps) -> is_map_key({X + Steps * (ToX - X), Z + Steps * (ToZ - Z)}, Footing) end,
+    IsStraight = abs(ToX - X) + abs(ToZ - Z) =:= 1,
+    IsStraight andalso not is_map_key(From, Footing) andalso lists:any(Clears, lists:seq(2, Size)).
 
 
 check_apart(Before, After) ->

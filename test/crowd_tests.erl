@@ -79,6 +79,47 @@ two_streams_meet_at_a_gate_test_() ->
     all_settle(Map, Stream(0, 26) ++ Stream(26, 0), 300).
 
 
+large_slow_members_pass_each_other_test_() ->
+    [ all_settle(open(30, 15), [{1, {0, 6}, {25, 6}, Member}, {2, {25, 6}, {0, 6}, Member}], 400)
+      || Size <- [2, 3], Speed <- [0.25, 0.5], Member <- [#{size => Size, speed => Speed}] ].
+
+
+one_backs_out_of_a_long_corridor_for_a_slower_one_test_() ->
+    Map = test_map:new(108, 3, fun(X, Z) -> Z =/= 1 andalso X >= 4 andalso X < 104 end),
+    [ all_settle(Map, [{1, {0, 1}, {100, 1}, #{speed => One}}, {2, {100, 1}, {0, 1}, #{speed => Other}}], 1000)
+      || {One, Other} <- [{1, 0.5}, {0.5, 1}, {0.5, 0.8}] ].
+
+
+a_few_in_a_tight_place_do_not_turn_each_other_back_for_ever_test_() ->
+    [all_settle(".....3./#3...#.", [{1, {1, 1}, {4, 1}}, {2, {6, 0}, {4, 0}}, {3, {1, 0}, {6, 0}}], 600),
+     all_settle("....../.#.##./..#.../....#.", [{1, {5, 2}, {0, 0}}, {2, {0, 2}, {4, 0}}, {3, {1, 0}, {2, 0}}], 600),
+     all_settle(".#...../...#..#", [{1, {4, 0}, {1, 1}, #{speed => 0.5}}, {2, {2, 1}, {2, 0}, #{speed => 0.8}}], 600)].
+
+
+hundreds_who_wait_come_to_rest_test_() ->
+    [ ?_test(begin
+                 Cells = numbered(world:area({rect, {0, 0}, {29, 9}})),
+                 Members = [ {Id, Cell, Goal, #{speed => Speed}} || {Id, Cell} <- Cells ],
+                 {_, Crowd} = scene(open(30, 30), Rule, [{0, {15, 15}, hold} | Members]),
+                 run(Crowd, 600),
+                 ?assertMatch(#{steps := []}, run(Crowd, 50))
+             end)
+      || Rule <- [never, always], Goal <- [{within, 1, {member, 0}}, {20, 20}], Speed <- [infinity, 0.6] ].
+
+
+an_archer_backs_off_through_a_target_that_is_not_solid_test() ->
+    Members = [{1, {1, 0}, hold, #{solid => false}}, {2, {0, 0}, {in_sight, {4, 8}, {member, 1}}}],
+    [ ?assertMatch(#{arrived := [2], stuck := []}, run(element(2, scene(Map, never, Members)), 20))
+      || Map <- ["..........", "..........3/.........../..........."] ].
+
+
+one_that_can_not_flee_far_enough_goes_as_far_as_it_can_test() ->
+    Members = [{1, {0, 1}, hold}, {2, {2, 2}, {away, 20, [{member, 1}]}}],
+    {_, Crowd} = scene("....######/........../....######", always, Members),
+    ?assertMatch(#{arrived := [], stuck := [{2, blocked_goal}]}, run(Crowd, 50)),
+    ?assertEqual({ok, {9, 1}}, where(Crowd, 2)).
+
+
 a_ring_round_a_target_test_() ->
     Chasers = [ {Id, Cell, {within, 1, {member, 0}}} || {Id, Cell} <- numbered(world:area({rect, {0, 0}, {3, 4}})) ],
     Check = fun(Crowd, {X, Z} = Target) ->
@@ -136,6 +177,33 @@ it_walks_up_to_a_block_names_it_once_and_goes_on_test() ->
     ?assertEqual({ok, {3, 1}}, where(Crowd, 1)),
     ok = lib_path_grid:unblock(Grid, {gate, "north"}),
     ?assertMatch(#{stuck := [], arrived := [1]}, run(Crowd, 5)).
+
+
+a_large_member_slides_out_of_a_door_that_shuts_on_its_middle_test() ->
+    {Grid, Crowd} = scene(open(12, 5), always, [{1, {3, 0}, {0, 0}, #{size => 5, speed => 0.5}}]),
+    ok = lib_path_grid:set(Grid, [{{rect, {10, 0}, {10, 4}}, wall}]),
+    ok = lib_path_grid:block(Grid, door, {rect, {5, 0}, {5, 4}}),
+    ?assertMatch(#{steps := [{1, {3, 0}, {2, 0}, 2}, {1, _, {1, 0}, 2}, {1, _, {0, 0}, 2}]}, run(Crowd, 20)).
+
+
+on_its_way_to_a_block_it_goes_round_one_that_holds_or_names_it_test() ->
+    [ begin
+          {Grid, Crowd} = scene(Map, never, [{1, Held, hold}, {2, {0, 0}, {6, 0}}]),
+          ok = lib_path_grid:block(Grid, door, {rect, {4, 0}, {4, 2}}),
+          ?assertMatch(#{stuck := [{2, Why}]}, run(Crowd, 100)),
+          ?assertEqual({ok, Last}, where(Crowd, 2))
+      end
+      || {Map, Held, Why, Last} <- [{"......./.......", {3, 0}, {block, door}, {3, 1}},
+                                    {".......", {2, 0}, {member, 1}, {1, 0}},
+                                    {".......", {5, 0}, {block, door}, {3, 0}}] ].
+
+
+only_those_that_have_come_up_to_a_block_name_it_test() ->
+    Members = [ {Id, Cell, {19, 1}} || {Id, Cell} <- numbered(world:area({rect, {0, 0}, {4, 2}})) ],
+    {Grid, Crowd} = scene(open(20, 3), no_corner_cutting, Members),
+    ok = lib_path_grid:block(Grid, gate, {rect, {15, 0}, {15, 2}}),
+    Namers = [ Id || {Id, {block, gate}} <- map_get(stuck, run(Crowd, 100)) ],
+    ?assertEqual([{14, 0}, {14, 1}, {14, 2}], lists:sort(cells(Crowd, Namers))).
 
 
 it_names_one_that_holds_in_the_only_way_test() ->
@@ -206,6 +274,14 @@ one_put_again_has_entered_test() ->
     ok = lib_path_crowd:remove(Crowd, 2),
     ok = lib_path_crowd:put(Crowd, 2, {3, 0}),
     ?assertMatch(#{views := [{1, #{entered := [{2, {3, 0}}], moved := [], left := []}}]}, run(Crowd, 2)).
+
+
+a_removed_member_watches_nobody_test() ->
+    {_, Crowd} = scene("....", always, [{1, {0, 0}, hold, #{sees => 3}}, {2, {2, 0}, hold}]),
+    tick(Crowd),
+    ?assertEqual([1], lib_path_crowd:watchers(Crowd, 2)),
+    ok = lib_path_crowd:remove(Crowd, 1),
+    ?assertEqual([], lib_path_crowd:watchers(Crowd, 2)).
 
 
 within_gives_the_nearest_first_test() ->

@@ -12,6 +12,7 @@ use crate::work::{Meter, Stop};
 
 /// An order remembers this many of the obstacles that it has named.
 const MOST_NAMED: usize = 64;
+const MOST_SETBACKS: u8 = 8;
 
 #[derive(Default)]
 pub(super) enum Course {
@@ -54,6 +55,10 @@ pub(super) struct Errand {
     pub has_shoved: bool,
     /// Whether it came closer at its last chance.
     pub has_advanced: bool,
+    /// Where it was turned back, and how many times since it has been turned back close to there.
+    setbacks: (Pos, u8),
+    /// Steps that it is yet to take at random.
+    pub wandering: u8,
     /// The member that it is backing out of a corridor for.
     pub yields_to: Option<Slot>,
     /// Whether it has named the obstacle of this course, or had done so before.
@@ -97,6 +102,16 @@ impl Errand {
         let is_met = breed.surface().is_open(pos) && party.is_met_at(map, pos, breed.walker.size, meter).await?;
         self.checked = Some((pos, party.version, is_met));
         Ok(is_met)
+    }
+
+    /// A few members in a tight place can turn each other back for ever. Chance gets them out of it.
+    #[inline]
+    pub fn note_setback(&mut self, pos: Pos, dice: u64) {
+        let (place, count) = self.setbacks;
+        self.setbacks = if pos.steps_to(place) <= 3 { (place, count + 1) } else { (pos, 0) };
+        if self.setbacks.1 == MOST_SETBACKS {
+            (self.setbacks.1, self.wandering, self.course) = (0, 1 + (dice % 8) as u8, Course::Unplanned);
+        }
     }
 
     pub fn has_named(&self, hash: u64) -> bool {

@@ -1,7 +1,7 @@
 //! A path that a member follows loosely: by any steps that lead as quickly to a cell some way ahead on it.
 
 use super::chart::{Bed, Chart, LONGEST_REACH, Slopes, Window};
-use crate::grid::Grid;
+use crate::grid::{Blocks, Grid};
 use crate::space::{Direction, Pos, Rect, Size};
 use crate::view::Occupancy;
 use crate::work::{Held, Meter};
@@ -14,6 +14,7 @@ const LONGEST_STRETCH: usize = 96;
 const FEWEST_STEPS_LEFT: usize = 8;
 /// Among steps that are equally good, a member heads for the cell this far ahead.
 const AIM_AHEAD: usize = 3;
+const WIDEST_GATE: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Ending {
@@ -111,6 +112,19 @@ impl Guide {
         } else if slopes.level & way.bit() == 0 {
             self.steps_left += 1;
         }
+    }
+
+    /// The obstacle, if a member has come up to it. A wide gate or a row of barricades can be reached anywhere.
+    pub fn reached(&self, body: Rect, blocks: Option<&Blocks>) -> Option<Ending> {
+        let (obstacle, near) = (self.ending.obstacle()?, body.grown(1));
+        if body.min == self.end() || near.contains(obstacle) {
+            return Some(self.ending);
+        }
+        let (blocks, touched) = (blocks?, near.nearest(obstacle));
+        let is_joined = matches!(self.ending, Ending::Block(_))
+            && touched.steps_to(obstacle) <= WIDEST_GATE
+            && Rect::spanning(touched, obstacle).cells().all(|pos| blocks.covers(pos));
+        is_joined.then_some(Ending::Block(touched))
     }
 
     /// For a member at `pos`, whose legal steps are `exits`.

@@ -93,6 +93,18 @@ impl Mover {
         Direction::among(self.slopes.down).any(|way| self.body_after(way).overlaps(cells))
     }
 
+    /// Whether the two have one goal, or both wait for a way to open.
+    #[inline]
+    pub fn is_kin(&self, other: &Self) -> bool {
+        self.party == other.party || self.is_obstructed && other.is_obstructed
+    }
+
+    /// Whether `other` is on its way to the same place. To shove it aside would gain nothing, and stir up all who wait.
+    #[inline]
+    pub fn queues_behind(&self, other: &Self) -> bool {
+        self.is_kin(other) && !self.is_shut_in && other.slopes.down != 0 && !other.wants(self.size.footprint(self.pos))
+    }
+
     /// The square of the way from `pos` to its aim.
     #[inline]
     pub fn gap(&self, pos: Pos) -> u64 {

@@ -50,27 +50,51 @@ impl Planner<'_> {
                 break;
             }
         }
+        let is_wary = is_wary && self.member.is_solid;
         match way {
-            Ok((cells, _))
-                if is_wary && self.member.is_solid && cells[1..].iter().any(|&pos| self.fixed_at(pos).is_some()) =>
-            {
-                match self.way(&mut party.query, Some(&self.floor.fixed)).await? {
-                    Ok(way) => Ok(guided(way)),
-                    Err(_) => self.up_to_member(cells).await,
-                }
-            }
-            Ok(way) => Ok(guided(way)),
-            Err(why) => Ok(self.up_to_block(party).await?.unwrap_or(Course::Barred(why))),
+            Ok(way) => self.past_holders(way, &mut party.query, is_wary, Ending::Goal).await,
+            Err(why) => match self.up_to_block(party, is_wary).await? {
+                Some(course) => Ok(course),
+                None => Ok(self.farthest_flight(&mut party.query).await?.unwrap_or(Course::Barred(why))),
+            },
         }
     }
 
-    /// A way round all solid members to a place that none of them has.
-    pub async fn detour(&mut self, party: &mut Party) -> Result<Option<Course>, Stop> {
+    /// The way that the query gave, or one round those that hold on it, or else up to one of them.
+    async fn past_holders(
+        &mut self,
+        mut way: (Vec<Pos>, Ending),
+        query: &mut Query,
+        is_wary: bool,
+        ending: Ending,
+    ) -> Result<Course, Stop> {
+        if is_wary && way.0[1..].iter().any(|&pos| self.fixed_at(pos).is_some()) {
+            match self.way(query, Some(&self.floor.fixed)).await? {
+                Ok(round) => way = round,
+                Err(_) => return self.up_to_member(way.0).await,
+            }
+        }
+        Ok(guided(ended(way, ending)))
+    }
+
+    /// One that can't get far enough away goes as far as it can.
+    async fn farthest_flight(&mut self, query: &mut Query) -> Result<Option<Course>, Stop> {
+        if !matches!(query.goal, Goal::Away(..)) {
+            return Ok(None);
+        }
+        query.partial = true;
+        let way = self.way(query, self.member.is_solid.then_some(&self.floor.fixed)).await;
+        query.partial = false;
+        Ok(way?.ok().filter(|(cells, _)| cells.len() > 1).map(guided))
+    }
+
+    /// A way round all solid members to a place that none of them has, or with `is_partial`, toward one.
+    pub async fn detour(&mut self, party: &mut Party, is_partial: bool) -> Result<Option<Course>, Stop> {
         party.keep_off_target(true);
-        party.query.budget = Some(DETOUR_BUDGET);
+        (party.query.budget, party.query.partial) = (Some(DETOUR_BUDGET), is_partial);
         let way = self.way(&mut party.query, Some(&self.floor.solid)).await;
-        party.query.budget = None;
-        Ok(way?.ok().map(|(cells, _)| guided((cells, Ending::Detour))))
+        (party.query.budget, party.query.partial) = (None, false);
+        Ok(way?.ok().filter(|(cells, _)| cells.len() > 1).map(|(cells, _)| guided((cells, Ending::Detour))))
     }
 
     /// A cell on which the member, at `pos`, would meet one that holds.
@@ -92,21 +116,25 @@ impl Planner<'_> {
             (reached + 1..cells.len()).find_map(|step| Some((step, self.fixed_at(cells[step])?)))
         {
             match (hit..cells.len()).find(|&step| self.fixed_at(cells[step]).is_none()) {
-                Some(past) if self.way_to(cells[past], Some(&self.floor.fixed)).await?.is_ok() => reached = past,
+                Some(past) if self.way_round_holders(cells[past]).await?.is_ok() => reached = past,
                 _ => {
                     cells.truncate(hit);
                     ending = Ending::Member(held);
                 }
             }
         }
-        let way = self.way_to(cells[cells.len() - 1], Some(&self.floor.fixed)).await?;
+        let way = self.way_round_holders(cells[cells.len() - 1]).await?;
         Ok(guided(way.map_or((cells, ending), |way| ended(way, ending))))
     }
 
     /// If only blocks are in the way, walks up to one that parts the member's region from the rest of that way.
-    async fn up_to_block(&mut self, party: &mut Party) -> Result<Option<Course>, Stop> {
+    async fn up_to_block(&mut self, party: &mut Party, is_wary: bool) -> Result<Option<Course>, Stop> {
         let Some(lifted) = self.lifted else { return Ok(None) };
-        let answer = self.search(lifted, &mut party.query, None, (Format::Cells, MAX_RESULT_CELLS - 1)).await?;
+        let (holders, whole) = (is_wary.then_some(&self.floor.fixed), (Format::Cells, MAX_RESULT_CELLS - 1));
+        let mut answer = self.search(lifted, &mut party.query, holders, whole).await?;
+        if is_wary && answer.is_err() {
+            answer = self.search(lifted, &mut party.query, None, whole).await?;
+        }
         let Ok(Answer { path, .. }) = answer else { return Ok(None) };
         let (surface, layout) = (self.breed.surface(), self.map.grid.layout());
         let start = Start::new(&mut View::plain(surface), self.member.pos.cell(layout.origin));
@@ -124,8 +152,9 @@ impl Planner<'_> {
             None => self.block_in_sight(last_reached, &party.query.goal),
         };
         let Some(ending) = block.map(Ending::Block) else { return Ok(None) };
-        let way = self.way_to(last_reached, None).await?.unwrap_or_else(|_| (vec![self.member.pos], Ending::Goal));
-        Ok(Some(guided(ended(way, ending))))
+        let query = &mut self.query_to(last_reached);
+        let way = self.way(query, None).await?.unwrap_or_else(|_| (vec![self.member.pos], Ending::Goal));
+        self.past_holders(way, query, is_wary, ending).await.map(Some)
     }
 
     /// A cell under a block that bars a step: one that it would cover, or else one beside its way.
@@ -154,9 +183,13 @@ impl Planner<'_> {
         self.map.blocks.as_ref().is_some_and(|blocks| blocks.covers(pos))
     }
 
-    async fn way_to(&mut self, pos: Pos, avoided: Option<&Arc<Occupancy>>) -> Result<Way, Stop> {
+    fn query_to(&self, pos: Pos) -> Query {
         let cell = pos.cell(self.map.grid.layout().origin);
-        self.way(&mut Query::new(cell, Goal::Cell(cell)), avoided).await
+        Query::new(cell, Goal::Cell(cell))
+    }
+
+    async fn way_round_holders(&mut self, to: Pos) -> Result<Way, Stop> {
+        self.way(&mut self.query_to(to), Some(&self.floor.fixed)).await
     }
 
     async fn way(&mut self, query: &mut Query, avoided: Option<&Arc<Occupancy>>) -> Result<Way, Stop> {

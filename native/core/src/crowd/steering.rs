@@ -76,9 +76,10 @@ impl Crowd {
     /// For a member with an order.
     #[inline]
     fn helm<'a>(&'a mut self, slot: Slot, scene: &'a Scene) -> Option<Helm<'a>> {
+        let dice = self.dice(slot);
         let (member, errand) = (&self.members[slot], self.errands[slot].as_mut()?);
         let (breed, party) = (&self.breeds[member.breed], &mut self.parties[errand.party]);
-        Some(Helm { scene, floor: &self.floor, member, breed, party, errand, tick: self.ticks + 1 })
+        Some(Helm { scene, floor: &self.floor, member, breed, party, errand, tick: self.ticks + 1, dice })
     }
 
     async fn provide(
@@ -89,7 +90,7 @@ impl Crowd {
         budget: &mut Budget,
         meter: &mut Meter,
     ) -> Result<(), Stop> {
-        let (dice, grid) = (self.dice(slot), &*scene.map.grid);
+        let grid = &*scene.map.grid;
         let Some(mut helm) = self.helm(slot, scene) else { return Ok(()) };
         match need {
             Need::Surface => self.breeds[self.members[slot].breed].catch_up(&scene.map, meter).await,
@@ -104,7 +105,7 @@ impl Crowd {
                 let footing = helm.footing(Ending::Goal);
                 helm.party.draw_chart(grid, hull, (helm.breed, &footing), meter).await
             }
-            Need::Plan(search) => helm.plan(search, dice, budget, meter).await,
+            Need::Plan(search) => helm.plan(search, budget, meter).await,
         }
     }
 }
@@ -139,6 +140,7 @@ struct Helm<'a> {
     party: &'a mut Party,
     errand: &'a mut Errand,
     tick: u64,
+    dice: u64,
 }
 
 impl<'a> Helm<'a> {
@@ -184,7 +186,11 @@ impl<'a> Helm<'a> {
         if is_ready {
             mover.is_shut_in = !self.breed.surface().is_open(pos);
             mover.exits = self.exits(!mover.is_shut_in);
-            if !is_met {
+            if self.errand.wandering > 0 && !is_met {
+                let ways = Direction::among(mover.exits);
+                mover.slopes.down =
+                    ways.max_by_key(|way| self.dice >> (8 * way.index()) & 0xff).map_or(0, Direction::bit);
+            } else if !is_met {
                 self.lead(&mut mover, budget, meter)?;
                 mover.slopes.down &= mover.exits;
                 mover.slopes.level &= mover.exits;
@@ -216,15 +222,35 @@ impl<'a> Helm<'a> {
     }
 
     #[inline]
-    fn exits(&self, is_open: bool) -> u8 {
-        let (Member { pos, size, .. }, mut surface) = (*self.member, self.breed.surface());
+    fn legal_steps(&self, is_open: bool) -> u8 {
+        let (pos, mut surface) = (self.member.pos, self.breed.surface());
         let around = if is_open { surface.open_around_open_cell(pos) } else { surface.open_around(pos) };
-        let exits = surface.movement().diagonal.legal_steps(around);
+        surface.movement().diagonal.legal_steps(around)
+    }
+
+    /// Its legal steps, but for those onto its target.
+    #[inline]
+    fn exits(&self, is_open: bool) -> u8 {
+        let (Member { pos, size, .. }, exits) = (*self.member, self.legal_steps(is_open));
+        if exits == 0 && !is_open {
+            return self.ways_to_slide_out();
+        }
         let is_beside = self.party.chased.is_some_and(|body| body.grown(1).overlaps(self.member.body()));
         if !is_beside || self.party.is_on_target(pos, size) {
             return exits;
         }
         Direction::among(exits).filter(|&way| !self.party.is_on_target(pos.step(way), size)).map(Direction::bit).sum()
+    }
+
+    /// A large member needs several steps to be clear of a door. Within its own length, they enter only open cells.
+    #[cold]
+    fn ways_to_slide_out(&self) -> u8 {
+        let clears = |way: Direction, steps: i32| {
+            let (dx, dz) = way.offset();
+            !way.is_diagonal() && self.breed.surface().is_open(self.member.pos.moved(steps * dx, steps * dz))
+        };
+        let ways = |steps| Direction::all().filter(|&way| clears(way, steps)).map(Direction::bit).sum();
+        (2..=self.member.size.cells()).map(ways).find(|&ways| ways != 0).unwrap_or(0)
     }
 
     fn footing(&self, ending: Ending) -> Footing<'a> {
@@ -271,8 +297,16 @@ impl<'a> Helm<'a> {
             return matches!(self.errand.course, Course::Barred(_));
         };
         let footing = self.footing(ending);
-        match self.errand.guide().map(|guide| guide.lead(mover.pos, mover.exits, &footing, meter)) {
-            Some(Lead::On(slopes, aim)) => (mover.slopes, mover.aim) = (slopes, aim),
+        let is_chasing = ending != Ending::Detour && self.party.chased.is_some();
+        let steps = mover.exits | if is_chasing { self.legal_steps(!mover.is_shut_in) } else { 0 };
+        match self.errand.guide().map(|guide| guide.lead(mover.pos, steps, &footing, meter)) {
+            Some(Lead::On(slopes, aim)) => {
+                // One that keeps its distance may have no way there but through its target.
+                if slopes.down & mover.exits == 0 {
+                    mover.exits |= slopes.down & steps;
+                }
+                (mover.slopes, mover.aim) = (slopes, aim);
+            }
             Some(Lead::AtEnd) if ending.obstacle().is_some() => {
                 (mover.status, mover.has_deferred) = (Status::Waiting, true);
             }
@@ -285,7 +319,8 @@ impl<'a> Helm<'a> {
     #[inline]
     fn seeks_detour(&mut self, mover: &Mover) -> bool {
         let seeks_place = mover.status == Status::Waiting && !matches!(self.party.query.goal, Goal::Cell(_));
-        (seeks_place && self.tick >= self.errand.retry_at || self.errand.has_shoved && self.tick.is_multiple_of(4))
+        (seeks_place || self.errand.has_shoved)
+            && self.tick >= self.errand.retry_at
             && !matches!(self.errand.course, Course::Barred(_))
             && self.errand.guide().is_none_or(|guide| guide.ending.obstacle().is_none())
     }
@@ -316,11 +351,11 @@ impl<'a> Helm<'a> {
         }
     }
 
-    async fn plan(&mut self, search: Search, dice: u64, budget: &mut Budget, meter: &mut Meter) -> Result<(), Stop> {
+    async fn plan(&mut self, search: Search, budget: &mut Budget, meter: &mut Meter) -> Result<(), Stop> {
         let (Scene { map, lifted }, Self { floor, member, breed, .. }) = (self.scene, &*self);
         let mut planner = Planner { map, lifted: lifted.as_ref(), floor, member, breed, meter, work: 0 };
         let (course, least_wait) = match search {
-            Search::Detour => (Box::pin(planner.detour(self.party)).await?, 8 + dice % 16),
+            Search::Detour => (Box::pin(planner.detour(self.party, self.errand.has_shoved)).await?, 8 + self.dice % 16),
             _ => (Some(Box::pin(planner.plan(self.party, search == Search::Wary)).await?), 1),
         };
         (budget.spent, budget.plans) = (budget.spent + planner.work, budget.plans + 1);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::errand::Status;
-use super::member::Id;
+use super::member::{Id, Presence};
 use super::party::Party;
 use super::state::Crowd;
 use crate::geometry::line_of_sight;
@@ -74,14 +74,14 @@ impl Crowd {
         listed(sorted.into_iter().map(|(_, id, slot)| (id, self.members[slot].pos.cell(origin))), meter).await
     }
 
-    /// Those that had the member in view after the last tick, by id.
+    /// Those that had the member in view after the last tick and are still there, by id.
     pub async fn watchers(&self, id: Id, meter: &mut Meter) -> Result<Paged<Id>, Stop> {
         let (mut found, mut sorted) = (Paged::default(), BTreeSet::new());
         if let Some(body) = self.slots.get(&id).and_then(|&slot| self.told_bodies.get(slot)) {
-            self.told_views.each(body, |slot, _| found.push(self.members[slot].id), meter).await?;
+            self.told_views.each(body, |slot, _| found.push(slot), meter).await?;
         }
-        while let Some(watcher) = found.pop() {
-            sorted.insert(watcher);
+        while let Some(watcher) = found.pop().map(|slot| &self.members[slot]) {
+            sorted.extend((watcher.presence != Presence::Gone).then_some(watcher.id));
             meter.claim(BYTES_PER_KEY);
             meter.spend(2).await?;
         }

@@ -54,7 +54,8 @@ impl Crowd {
             if errand.is_new && began_arrived || ends_arrived && !(began_arrived && errand.status == Status::Arrived) {
                 report.arrived.push(self.members[slot].id);
             }
-            let is_stuck = mover.has_deferred && mover.is_obstructed || matches!(errand.course, Course::Barred(_));
+            let is_stuck = !errand.has_reported
+                && (mover.has_deferred && mover.is_obstructed || matches!(errand.course, Course::Barred(_)));
             self.movers[index].ends_arrived = ends_arrived;
             if let Some(way) = self.movers[index].way() {
                 self.report_step(index, way, report);
@@ -69,7 +70,8 @@ impl Crowd {
         let (mover, origin) = (&mut self.movers[index], self.layout.origin);
         let (slot, member, to) = (mover.slot, &self.members[mover.slot], mover.pos.step(way));
         let surface = self.breeds[member.breed].surface();
-        mover.cost = surface.movement().step_length(way) * surface.cost(to);
+        let is_sliding_out = mover.is_shut_in && !surface.is_open(to);
+        mover.cost = surface.movement().step_length(way) * if is_sliding_out { 1.0 } else { surface.cost(to) };
         let ticks = member.pace.ticks(mover.cost);
         report.steps.push(Step { id: member.id, from: mover.pos.cell(origin), to: to.cell(origin), ticks });
         self.note_change(slot);
@@ -86,23 +88,26 @@ impl Crowd {
     ) -> Result<(), Stop> {
         let slot = self.movers[index].slot;
         let Some(errand) = &mut self.errands[slot] else { return Ok(()) };
-        if errand.has_reported {
-            return Ok(());
-        }
         let obstacle = match (&errand.course, &map.blocks) {
             (Course::Barred(Why::BlockedGoal), _) => Some(Obstacle::BlockedGoal),
             (Course::Barred(_), _) => Some(Obstacle::Unreachable),
-            (Course::Guided(guide), blocks) => match (guide.ending, blocks) {
-                (Ending::Member(pos), _) => self.floor.owner(pos).map(|slot| Obstacle::Member(self.members[slot].id)),
-                (Ending::Block(pos), Some(blocks)) => {
-                    if last_block.as_ref().is_none_or(|last| last.0 != pos) {
-                        *last_block =
-                            Some((pos, blocks.on(pos, meter).await?.map(|block| Obstacle::Block(block.key().into()))));
+            (Course::Guided(guide), blocks) => {
+                match (guide.reached(self.members[slot].body(), blocks.as_deref()), blocks) {
+                    (Some(Ending::Member(pos)), _) => {
+                        self.floor.owner(pos).map(|slot| Obstacle::Member(self.members[slot].id))
                     }
-                    last_block.as_ref().and_then(|last| last.1.clone())
+                    (Some(Ending::Block(pos)), Some(blocks)) => {
+                        if last_block.as_ref().is_none_or(|last| last.0 != pos) {
+                            *last_block = Some((
+                                pos,
+                                blocks.on(pos, meter).await?.map(|block| Obstacle::Block(block.key().into())),
+                            ));
+                        }
+                        last_block.as_ref().and_then(|last| last.1.clone())
+                    }
+                    _ => None,
                 }
-                _ => None,
-            },
+            }
             (Course::Unplanned, _) => None,
         };
         if let Some(obstacle) = obstacle {
@@ -139,6 +144,7 @@ impl Crowd {
 
     fn commit_mover(&mut self, index: usize, settled: &mut Paged<Slot>) {
         let mover = &self.movers[index];
+        let dice = self.dice(mover.slot);
         let (slot, way, member) = (mover.slot, mover.way(), &mut self.members[mover.slot]);
         if self.parties[mover.party].is_void {
             member.is_queued = false;
@@ -161,9 +167,14 @@ impl Crowd {
         };
         (errand.has_stalled, errand.is_new) = (has_stalled || member.is_fixed(), false);
         errand.thwarted = if mover.is_thwarted { errand.thwarted % PATIENCE + 1 } else { 0 };
-        (errand.yields_to, errand.has_shoved) = (mover.yields_to, mover.has_shoved);
+        errand.yields_to = mover.yields_to;
         if mover.is_ready {
-            errand.has_advanced = way.is_some_and(|way| mover.slopes.down & way.bit() != 0);
+            errand.has_shoved = mover.has_shoved;
+            let has_advanced = way.is_some_and(|way| mover.slopes.down & way.bit() != 0);
+            errand.wandering = errand.wandering.saturating_sub(1);
+            if std::mem::replace(&mut errand.has_advanced, has_advanced) && !has_advanced && way.is_some() {
+                errand.note_setback(mover.pos, dice);
+            }
         }
         mover.names.inspect(|&hash| errand.note_named(hash));
         if let Some(guide) = errand.guide() {

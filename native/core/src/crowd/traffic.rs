@@ -55,8 +55,9 @@ impl Crowd {
     pub(super) async fn direct_traffic(&mut self, map: &Grid, meter: &mut Meter) -> Result<(), Stop> {
         self.floor.next_round();
         let mut queues: [Paged<u32>; Rank::Idle as usize] = Default::default();
-        for (index, mover) in (0..).zip(self.movers.iter()) {
-            match mover.rank {
+        for index in 0..self.movers.len() as u32 {
+            self.keep_in_step(index as usize);
+            match self.movers[index as usize].rank {
                 Rank::Idle => {}
                 // The one that has been longest on its way goes before the rest, so each gets there in the end.
                 Rank::Advancing | Rank::HeldUp if queues[Rank::InPassage as usize].is_empty() => {
@@ -74,6 +75,18 @@ impl Crowd {
             }
         }
         Ok(())
+    }
+
+    /// Two that are backing out of a corridor wait for each other, or the quicker would undo the other's steps.
+    #[inline]
+    fn keep_in_step(&mut self, index: usize) {
+        let Some(follower) = self.movers[index].yields_to.map(|slot| &self.members[slot]) else { return };
+        let Some(other) = follower.mover.filter(|_| !follower.is_fixed()).map(|other| other as usize) else { return };
+        let (mover, other_mover) = (&self.movers[index], &self.movers[other]);
+        let is_pair = mover.pos.steps_to(other_mover.pos) == 1 && !self.members[mover.slot].is_fixed();
+        if is_pair && !(mover.is_ready && other_mover.is_ready) {
+            (self.movers[index].choice, self.movers[other].choice) = (Choice::Stays, Choice::Stays);
+        }
     }
 
     fn chart_of(&self, mover: &Mover) -> Option<&Chart> {
@@ -258,7 +271,7 @@ impl Traffic<'_> {
 
     /// Whether `other` has as good a right to its place as the mover would have.
     fn defers(&self, mover: &Mover, other: &Mover, meter: &mut Meter) -> bool {
-        let is_kin = mover.party == other.party || mover.is_obstructed && other.is_obstructed;
+        let is_kin = mover.is_kin(other);
         match other.status {
             _ if mover.is_shut_in => false,
             Status::Travelling => false,
@@ -315,14 +328,15 @@ impl Traffic<'_> {
         };
         let way = self.best_of(mover, classes[class], hindering);
         self.stack[top].classes[class] &= !way.bit();
-        let (mut is_possible, mut is_polite) = (true, false);
+        let (mut is_possible, mut is_polite, mut has_deferred) = (true, false, false);
         for pos in mover.body_after(way).cells() {
             is_possible &= !self.crosses(pos.step(way.reversed()), way);
             let is_claimed = self.crowd.floor.is_claimed(pos);
             match self.crowd.mover_at(pos) {
                 Some(Ok(other)) if other != index => {
                     let other = self.mover(other);
-                    is_polite |= cause != Cause::Push && self.defers(mover, other, meter);
+                    has_deferred |= cause != Cause::Push && self.defers(mover, other, meter);
+                    is_polite |= has_deferred || cause != Cause::Push && mover.queues_behind(other);
                     let is_free = !is_claimed && self.may_follow(mover, other);
                     self.is_outranked |= !is_free && other.turn != self.turn;
                     is_possible &= is_free;
@@ -338,7 +352,7 @@ impl Traffic<'_> {
             }
         }
         self.stack[top].is_polite = is_polite;
-        self.crowd.movers[index].has_deferred |= is_polite;
+        self.crowd.movers[index].has_deferred |= has_deferred;
         if is_possible {
             self.crowd.floor.set_claimed(mover.body_after(way), true);
             self.crowd.movers[index].choice = Choice::Trying(way);
