@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 use std::path::Path;
 
 /// How many names a message lists.
-const MOST_LISTED: usize = 8;
+pub const MOST_LISTED: usize = 8;
 
 /// Spells out what a terminal would act on, in the way that JSON does, so JSON stays what it was.
 pub fn plain(text: impl Display) -> String {
@@ -55,5 +55,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// The first few.
 pub fn some_of(mut items: impl Iterator<Item = String>) -> String {
     let listed = items.by_ref().take(MOST_LISTED).collect::<Vec<_>>().join(", ");
-    if items.next().is_some() { listed + " and more" } else { listed }
+    match items.count() {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
 }

@@ -22,6 +22,9 @@ pub struct MapArgs {
     /// Tiled: on a collision layer, what lacks the property is a wall
     #[arg(long, requires = "property")]
     pub(super) else_wall: bool,
+    /// Tiled: make walls of the tiles and objects whose property has this value, on every layer: collides=true
+    #[arg(long, value_name = "NAME=VALUE", value_parser = flag, allow_hyphen_values = true)]
+    pub(super) wall_if: Vec<Flag>,
     /// Tiled: make walls of the shapes that tiles have from the collision editor, on every layer
     #[arg(long)]
     pub(super) tile_shapes: bool,
@@ -65,6 +68,14 @@ pub enum Cover {
     Centres,
     /// Every one that it reaches into, lines and points too
     Touched,
+}
+
+/// A property's name, and a value by which it says that its owner is solid.
+pub type Flag = (String, String);
+
+fn flag(text: &str) -> Result<Flag> {
+    let (name, value) = text.split_once('=').context("write it as NAME=VALUE, such as collides=true")?;
+    Ok((name.to_owned(), value.to_owned()))
 }
 
 fn threshold(text: &str) -> Result<u8> {

@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod advice;
 mod convert;
 mod find;
 mod images;

@@ -322,8 +322,8 @@ fn other_ways_of_marking_a_wall_are_reported() {
         )
     };
     let cases = [
-        (first_tile("collides"), "2 obstacles on open ground", "--property collides", "##.#"),
-        (things("", &solid), "1 obstacle on open ground", "--property solid", "##.."),
+        (first_tile("collides"), "2 obstacles on open ground", "--wall-if collides=true", "##.#"),
+        (things("", &solid), "1 obstacle on open ground", "--wall-if solid=true", "##.."),
         (things(r#"type="Collider""#, ""), "name or class suggests walls", "--layer -things-", "##.."),
         (tiles(r#"name="b" class="Collision""#, &[0, 1]), "took no walls", "--layer b", "##.."),
         (

@@ -67,11 +67,9 @@ impl Canvas {
         matches!(self.terrains[usize::from(code)], Terrain::Wall | Terrain::Pit)
     }
 
-    /// Whether there are some cells, and none is blocked.
-    pub fn is_open(&self, spans: impl IntoIterator<Item = Span>) -> bool {
+    pub fn has_open_cell(&self, spans: impl IntoIterator<Item = Span>) -> bool {
         let codes = |span: Span| &self.codes[span.z as usize * self.width + span.from as usize..][..span.len()];
-        let mut codes = spans.into_iter().flat_map(codes).peekable();
-        codes.peek().is_some() && !codes.any(|&code| self.blocks(code))
+        spans.into_iter().flat_map(codes).any(|&code| !self.blocks(code))
     }
 
     /// Also gives the kinds and cover that no cell is left with, and the gates that lost a cell to a plain wall.

@@ -1,10 +1,11 @@
 //! From a Tiled map's layers to a grid.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use lib_path_core::grid::{Code, Terrain, WALL};
+use lib_path_core::grid::{Code, Material, Terrain, WALL};
 
 use super::canvas::Canvas;
 use super::clues;
@@ -12,48 +13,55 @@ use super::extent::Extent;
 use super::figures::{Figures, outgrows_its_cell};
 use super::layers;
 use super::model::{Layer, Property};
-use super::omissions::{Flag, Omissions};
-use super::project::{Instance, PlacedTile, Project};
-use super::raster::{Figure, Footprint, Part, Span, Window};
+use super::omissions::Omissions;
+use super::project::{Instance, Owner, Project};
+use super::raster::Window;
 use super::tile_data::without_flips;
-use crate::input::args::{Cover, MapArgs};
+use super::traced::{Traced, moved};
+use crate::input::args::{Flag, MapArgs};
 use crate::input::legend;
 use crate::input::loaded::Loaded;
 use crate::terminal::for_shell;
 use crate::values;
 
-/// How many cells are filled for one step of the budget.
-const CELLS_A_STEP: usize = 64;
-/// The steps that each tile of a tile layer brings with it.
-const STEPS_A_TILE: usize = 16;
+/// The steps that each tile of a tile layer, and each object, brings with it.
+const FREE_STEPS: usize = 16;
 
 pub fn grid(project: &Project, path: &Path, args: &MapArgs) -> Result<Loaded> {
     let figures = Figures::new(project);
     let extent = Extent::of(&figures, args.placing.span_objects)?;
     let canvas = Canvas::new(extent, args.options())?;
     let chosen = layers::choose(&project.map, args)?;
-    let is_used = vec![false; project.map.layers.len()];
-    let mut painter = Painter { project, args, figures, extent, canvas, is_used, omissions: Omissions::default() };
+    let looks_solid = clues::solid_layers(&project.map, args, &chosen);
+    let everywhere: Vec<_> = (0..project.map.layers.len()).collect();
+    let (is_used, stamps, omissions) = (vec![false; everywhere.len()], HashMap::new(), Omissions::default());
+    let mut painter = Painter { project, args, figures, extent, canvas, is_used, stamps, omissions };
     let name = args.property.as_deref().unwrap_or_default();
     if args.property.is_some() {
-        let everywhere: Vec<_> = (0..project.map.layers.len()).collect();
-        let is_found =
-            !args.layer.is_empty() && painter.paint(&chosen, Some(name))? || painter.paint(&everywhere, Some(name))?;
-        if !is_found {
-            painter.note_clues(&chosen, &chosen);
+        let reading = Reading::Property(name);
+        if !(!args.layer.is_empty() && painter.paint(&chosen, reading)? || painter.paint(&everywhere, reading)?) {
+            painter.note_clues(&chosen, &looks_solid);
             let missing = format!("no tile or object on the map has the property {name:?}");
             return Err(anyhow!([vec![missing], painter.omissions.warnings(path, name)].concat().join("; ")));
         }
     }
-    let (marked, plain): (Vec<usize>, Vec<usize>) = chosen.iter().partition(|&&index| painter.is_used[index]);
-    for layer in marked.into_iter().map(|index| &project.map.layers[index]) {
-        if args.else_wall || layers::is_for_obstacles(layer) {
-            painter.visit_unmarked(layer, name).with_context(|| layer.label())?;
+    for (index, layer) in project.map.layers.iter().enumerate() {
+        let is_chosen = chosen.binary_search(&index).is_ok();
+        if painter.is_used[index]
+            && (looks_solid[index] || is_chosen && (args.else_wall || layers::is_for_obstacles(layer)))
+        {
+            painter.visit_unmarked(layer).with_context(|| layer.label())?;
         }
     }
-    painter.paint(&plain, None)?;
+    let plain: Vec<_> = chosen.into_iter().filter(|&index| !painter.is_used[index]).collect();
+    painter.paint(&plain, Reading::AllWalls)?;
+    for flag in &args.wall_if {
+        if !painter.paint(&everywhere, Reading::WallIf(flag))? && !args.is_for_several {
+            painter.omissions.idle_flags.insert(format!("{}={}", flag.0, flag.1));
+        }
+    }
     painter.visit_tile_shapes(&plain)?;
-    painter.note_clues(&chosen, &plain);
+    painter.note_clues(&plain, &looks_solid);
     let (grid, hidden) = painter.canvas.finish()?;
     let mut loaded = Loaded { grid, warnings: Omissions { hidden, ..painter.omissions }.warnings(path, name) };
     if args.property.is_none() {
@@ -68,43 +76,54 @@ struct Painter<'a> {
     figures: Figures<'a>,
     extent: Extent,
     canvas: Canvas,
-    /// For each layer, whether it gave any terrain.
+    /// For each layer, whether it gave any terrain, apart from `--wall-if`.
     is_used: Vec<bool>,
+    /// By the tile's global id.
+    stamps: HashMap<u32, Option<Rc<Traced>>>,
     omissions: Omissions,
 }
 
-/// A figure's cells, and whether it has any inside.
-struct Traced {
-    footprint: Footprint,
-    has_area: bool,
-    is_text: bool,
-    is_too_thin: bool,
+/// What gives a tile or an object its terrain.
+#[derive(Clone, Copy)]
+enum Reading<'a> {
+    AllWalls,
+    Property(&'a str),
+    WallIf(&'a Flag),
 }
 
 impl Painter<'_> {
-    /// Paints what has the property or, without one, everything as a wall. Says whether there was any.
-    fn paint(&mut self, layers: &[usize], property: Option<&str>) -> Result<bool> {
+    /// Says whether anything had a terrain.
+    fn paint(&mut self, layers: &[usize], reading: Reading) -> Result<bool> {
+        let mut has_any = false;
         for &index in layers {
             let layer = &self.project.map.layers[index];
-            let has_tiles = self.paint_tiles(layer, property).with_context(|| layer.label())?;
-            self.is_used[index] |= self.paint_objects(layer, property).with_context(|| layer.label())? || has_tiles;
+            let has_tiles = self.paint_tiles(layer, reading).with_context(|| layer.label())?;
+            let has_some = self.paint_objects(layer, reading).with_context(|| layer.label())? || has_tiles;
+            self.is_used[index] |= has_some && !matches!(reading, Reading::WallIf(_));
+            has_any |= has_some;
         }
-        Ok(layers.iter().any(|&index| self.is_used[index]))
+        Ok(has_any)
     }
 
-    fn paint_tiles(&mut self, layer: &Layer, property: Option<&str>) -> Result<bool> {
+    fn read(&mut self, owner: &dyn Owner, reading: Reading) -> Result<Option<Code>> {
+        match reading {
+            Reading::AllWalls => Ok(Some(WALL)),
+            Reading::Property(name) => self.code(name, owner.property(name), owner.class()),
+            Reading::WallIf(flag) => Ok(owner.has(flag).then_some(WALL)),
+        }
+    }
+
+    fn paint_tiles(&mut self, layer: &Layer, reading: Reading) -> Result<bool> {
         let project = self.project;
         let meaning = |painter: &mut Self, id| {
-            let (code, tile) = match (property, project.tile(id)) {
-                (Some(name), tile) => {
-                    let tile = tile?;
-                    (painter.code(name, tile.property(name), tile.class())?, Some(tile))
-                }
+            let tile = match project.tile(id) {
                 // A wall needs no tileset.
-                (None, tile) => (Some(WALL), tile.ok()),
+                Err(_) if matches!(reading, Reading::AllWalls) => return Ok(Some((WALL, false))),
+                tile => tile?,
             };
-            let is_left_to_shapes = |tile: &PlacedTile| painter.args.tile_shapes && !tile.shapes().is_empty();
-            let is_large = tile.is_some_and(|tile| outgrows_its_cell(&tile, &project.map) && !is_left_to_shapes(&tile));
+            let code = painter.read(&tile, reading)?;
+            let is_left_to_shapes = painter.args.tile_shapes && !tile.shapes().is_empty();
+            let is_large = outgrows_its_cell(&tile, &project.map) && !is_left_to_shapes;
             Ok(code.map(|code| (code, is_large && painter.canvas.blocks(code))))
         };
         self.for_each_tile(layer, meaning, |painter, &(code, is_large), x, z| {
@@ -122,10 +141,9 @@ impl Painter<'_> {
     }
 
     /// Makes walls of what lacks the property on a collision layer where some things have it, or only counts that.
-    fn visit_unmarked(&mut self, layer: &Layer, name: &str) -> Result<()> {
-        let (project, paints) = (self.project, self.args.else_wall);
-        let lacks = |property: Option<&Property>| property.and_then(Property::text).is_none_or(str::is_empty);
-        let unmarked = |_: &mut Self, id| Ok(lacks(project.tile(id)?.property(name)).then_some(()));
+    fn visit_unmarked(&mut self, layer: &Layer) -> Result<()> {
+        let (project, args, paints) = (self.project, self.args, self.args.else_wall);
+        let unmarked = |_: &mut Self, id| Ok(clues::is_unmarked(&project.tile(id)?, args).then_some(()));
         self.for_each_tile(layer, unmarked, |painter, (), x, z| {
             if paints {
                 painter.paint_cell(x, z, WALL);
@@ -136,7 +154,7 @@ impl Painter<'_> {
         })?;
         for object in layer.objects() {
             let instance = project.instance(object)?;
-            match lacks(instance.property(name)) {
+            match clues::is_unmarked(&instance, args) {
                 true if paints => self.paint_object(&instance, layer, WALL)?,
                 is_unmarked => self.omissions.unmarked += usize::from(is_unmarked),
             }
@@ -175,13 +193,11 @@ impl Painter<'_> {
         Ok(meanings.iter().any(Option::is_some))
     }
 
-    fn paint_objects(&mut self, layer: &Layer, property: Option<&str>) -> Result<bool> {
+    fn paint_objects(&mut self, layer: &Layer, reading: Reading) -> Result<bool> {
         let mut has_any = false;
         for object in layer.objects() {
             let instance = self.project.instance(object).with_context(|| object.label())?;
-            let code =
-                property.map_or(Ok(Some(WALL)), |name| self.code(name, instance.property(name), instance.class()));
-            if let Some(code) = code.with_context(|| object.label())? {
+            if let Some(code) = self.read(&instance, reading).with_context(|| object.label())? {
                 has_any = true;
                 self.paint_object(&instance, layer, code)?;
             }
@@ -190,7 +206,7 @@ impl Painter<'_> {
     }
 
     fn paint_object(&mut self, instance: &Instance, layer: &Layer, code: Code) -> Result<()> {
-        self.trace_object(instance, layer)?.iter().try_for_each(|traced| self.paint_figure(traced, (0, 0), code, 0))
+        self.paint_traced(&self.trace_object(instance, layer)?, (0, 0), code)
     }
 
     /// Makes walls of the shapes that tiles have from the collision editor, or only counts those that would add one.
@@ -209,17 +225,18 @@ impl Painter<'_> {
                 }
             }
         }
-        let needs_some = self.args.tile_shapes && wall_layers.is_empty() && self.args.property.is_none();
+        let needs_some = self.args.tile_shapes
+            && wall_layers.is_empty()
+            && self.args.property.is_none()
+            && self.args.wall_if.is_empty();
         ensure!(has_any || !needs_some, "no tile on the map has a shape from Tiled's collision editor");
         Ok(())
     }
 
     fn visit_tile_shapes_on(&mut self, layer: &Layer, is_wall_layer: bool) -> Result<bool> {
-        let (width, height) = (self.extent.width as i32, self.extent.height as i32);
-        let around = Window { columns: -width..width, rows: -height..height };
-        let stamp = |painter: &mut Self, id| {
-            let stamp = painter.trace(&painter.figures.of_tile(&painter.project.tile(id)?)?, &around)?;
-            Ok((!stamp.is_empty()).then_some(stamp))
+        let stamp = |painter: &mut Self, id| match painter.stamp(id) {
+            Err(_) if !painter.args.tile_shapes => Ok(None),
+            stamp => stamp,
         };
         let mut has_any = self.for_each_tile(layer, stamp, |painter, stamp, x, z| painter.visit(stamp, (x, z)))?;
         // The tile objects on a layer of walls are their shapes already.
@@ -236,43 +253,43 @@ impl Painter<'_> {
         Ok(has_any)
     }
 
-    fn visit(&mut self, shapes: &[Traced], at: (i32, i32)) -> Result<()> {
-        if self.args.tile_shapes {
-            let allowance = STEPS_A_TILE / shapes.len();
-            return shapes.iter().try_for_each(|traced| self.paint_figure(traced, at, WALL, allowance));
+    /// A tile's shapes in the cell 0,0, if it has any.
+    fn stamp(&mut self, id: u32) -> Result<Option<Rc<Traced>>> {
+        if !self.stamps.contains_key(&id) {
+            let (width, height) = (self.extent.width as i32, self.extent.height as i32);
+            let around = Window { columns: -width..width, rows: -height..height };
+            let figures = self.figures.of_tile(&self.project.tile(id)?)?;
+            let traced = Traced::new(&figures, self.args.placing.cover, &around, &self.figures.budget)?;
+            self.stamps.insert(id, (!figures.is_empty()).then(|| Rc::new(traced)));
         }
-        let spans = || shapes.iter().flat_map(|traced| &traced.footprint.touched);
-        self.figures.budget.spend((shapes.len() + steps(spans())).saturating_sub(STEPS_A_TILE))?;
-        self.omissions.tiles_with_shapes += usize::from(self.canvas.is_open(moved(spans(), at, self.extent.window())));
+        Ok(self.stamps[&id].clone())
+    }
+
+    fn visit(&mut self, shapes: &Traced, at: (i32, i32)) -> Result<()> {
+        if self.args.tile_shapes {
+            return self.paint_traced(shapes, at, WALL);
+        }
+        self.omissions.tiles_with_shapes += usize::from(self.leaves_open(shapes, at)?);
         Ok(())
     }
 
-    fn trace_object(&self, instance: &Instance, layer: &Layer) -> Result<Vec<Traced>> {
-        self.trace(&self.figures.of_object(instance, &layer.place, self.extent.corner())?, &self.extent.window())
+    fn leaves_open(&self, traced: &Traced, at: (i32, i32)) -> Result<bool> {
+        self.figures.budget.spend(traced.steps().saturating_sub(FREE_STEPS))?;
+        Ok(self.canvas.has_open_cell(moved(&traced.meant, at, self.extent.window())))
     }
 
-    fn trace(&self, figures: &[Figure], window: &Window) -> Result<Vec<Traced>> {
-        let trace = |figure: &Figure| {
-            let footprint = window.trace(figure, &self.figures.budget)?;
-            let has_area = figure.iter().any(|part| !matches!(part, Part::Line(_)));
-            Ok(Traced { is_too_thin: footprint.is_too_thin(), footprint, has_area, is_text: figure.is_empty() })
-        };
-        figures.iter().map(trace).collect()
+    fn trace_object(&self, instance: &Instance, layer: &Layer) -> Result<Traced> {
+        let figures = self.figures.of_object(instance, &layer.place, self.extent.corner())?;
+        Traced::new(&figures, self.args.placing.cover, &self.extent.window(), &self.figures.budget)
     }
 
-    fn paint_figure(&mut self, traced: &Traced, at: (i32, i32), code: Code, allowance: usize) -> Result<()> {
-        let Footprint { centres, touched } = &traced.footprint;
-        let by_centres = self.args.placing.cover == Cover::Centres;
-        self.figures.budget.spend((1 + steps(touched.iter())).saturating_sub(allowance))?;
-        for span in moved(if by_centres { centres } else { touched }.iter(), at, self.extent.window()) {
-            self.canvas.paint(span, code);
-        }
-        if traced.is_text || by_centres && !traced.has_area {
-            self.omissions.without_area += 1;
-        } else if moved(touched.iter(), at, self.extent.window()).next().is_none() {
-            self.omissions.off_the_map += 1;
-        } else if by_centres && traced.is_too_thin {
-            self.omissions.thin += 1;
+    fn paint_traced(&mut self, traced: &Traced, at: (i32, i32), code: Code) -> Result<()> {
+        self.figures.budget.spend(traced.steps().saturating_sub(FREE_STEPS))?;
+        moved(&traced.taken, at, self.extent.window()).for_each(|span| self.canvas.paint(span, code));
+        self.omissions.without_area += traced.without_area;
+        match moved(&traced.meant, at, self.extent.window()).next() {
+            Some(_) => self.omissions.thin += traced.thin,
+            None => self.omissions.off_the_map += traced.solid,
         }
         Ok(())
     }
@@ -286,74 +303,84 @@ impl Painter<'_> {
         }
         omissions.has_compound_value |= matches!(property, Some(Property::Compound));
         let Some(value) = property.and_then(Property::text).filter(|value| !value.is_empty()) else { return Ok(None) };
-        let legend = |key| legend::look_up(&self.args.legend, key);
-        let material = match (legend(value).or_else(|| legend(legend::DEFAULT)), value) {
-            (Some(material), _) => material,
-            (None, "true") => Terrain::Wall.into(),
-            (None, "false") => Terrain::FLOOR.into(),
-            (None, _) => {
-                match property {
-                    Some(Property::Index(index)) => _ = omissions.indexes.insert(index.clone()),
-                    _ => *omissions.is_always_one.get_or_insert(true) &= value == "1",
-                }
-                values::material(value).map_err(|error| {
-                    let entry = for_shell(&format!("{value}=wall"));
-                    anyhow!("its property {name:?}: {error}; say what it is with --legend {entry} or the like")
-                })?
+        if in_legend(self.args, value).is_none() && !matches!(value, "true" | "false") {
+            match property {
+                Some(Property::Index(index)) => _ = omissions.indexes.insert(index.clone()),
+                _ => *omissions.is_always_one.get_or_insert(true) &= value == "1",
             }
-        };
+        }
+        let material = material(self.args, value).map_err(|error| {
+            let entry = for_shell(&format!("{value}=wall"));
+            anyhow!("its property {name:?}: {error}; say what it is with --legend {entry} or the like")
+        })?;
         self.canvas.code(material).map(Some)
     }
 
-    fn note_clues(&mut self, chosen: &[usize], wall_layers: &[usize]) {
-        clues::note_layers(self.project, self.args, chosen, wall_layers, &self.is_used, &mut self.omissions);
-        if let Some(name) = &self.args.property {
-            return clues::note_misplaced(self.project, name, &mut self.omissions);
-        }
-        let flags = clues::wall_flags(self.project);
-        for (index, layer) in self.project.map.layers.iter().enumerate() {
-            if !flags.is_empty() && wall_layers.binary_search(&index).is_err() {
-                // The map does not need this layer, so it is no error if it can't be read.
-                _ = self.count_flagged(layer, &flags);
+    fn note_clues(&mut self, wall_layers: &[usize], looks_solid: &[bool]) {
+        let (project, args) = (self.project, self.args);
+        clues::note_layers(project, args, wall_layers, looks_solid, &self.is_used, &mut self.omissions);
+        clues::note_misplaced(project, args, &mut self.omissions);
+        let flags = clues::wall_flags(project, args);
+        for (index, layer) in project.map.layers.iter().enumerate() {
+            if wall_layers.binary_search(&index).is_ok() {
+                continue;
+            }
+            // The map does not need this layer, so it is no error if it can't be read.
+            if !flags.is_empty() {
+                let flag_of = |owner: &dyn Owner| flags.iter().find(|flag| owner.has(flag));
+                for (flag, count) in self.count_open(layer, flag_of).unwrap_or_default() {
+                    *self.omissions.flagged.entry(flag.clone()).or_default() += count;
+                }
+            }
+            if let Some(name) = args.property.as_ref().filter(|_| !self.is_used[index] && !args.layer.is_empty()) {
+                let blocks = |owner: &dyn Owner| {
+                    let terrain = material(args, owner.property(name)?.text()?).ok()?.terrain;
+                    matches!(terrain, Terrain::Wall | Terrain::Pit).then_some(())
+                };
+                if self.count_open(layer, blocks).is_ok_and(|counts| !counts.is_empty()) {
+                    self.omissions.unread.insert(layer.place.path.clone());
+                }
             }
         }
+        self.omissions.is_incomplete = self.figures.budget.is_spent();
     }
 
-    /// Counts what has a property that says it is solid, and touches no blocked cell.
-    fn count_flagged(&mut self, layer: &Layer, flags: &[Flag]) -> Result<()> {
+    /// Counts, by sort, the tiles and objects that have one and lie on some open cell.
+    fn count_open<Sort: Copy + Ord>(
+        &mut self,
+        layer: &Layer,
+        sort_of: impl Fn(&dyn Owner) -> Option<Sort>,
+    ) -> Result<BTreeMap<Sort, usize>> {
         let (project, window) = (self.project, self.extent.window());
-        let has = |property: Option<&Property>, value: &str| property.and_then(Property::text) == Some(value);
-        let mut counts = vec![0; flags.len()];
-        let flag_of = |_: &mut Self, id| {
-            let tile = project.tile(id)?;
-            Ok(flags.iter().position(|(name, value)| has(tile.property(name), value)))
-        };
-        self.for_each_tile(layer, flag_of, |painter, &flag, x, z| {
-            counts[flag] += usize::from(painter.canvas.is_open(window.span(z, x..x.saturating_add(1))));
+        let mut counts = BTreeMap::new();
+        let sort = |_: &mut Self, id| Ok(project.tile(id).ok().and_then(|tile| sort_of(&tile)));
+        self.for_each_tile(layer, sort, |painter, &sort, x, z| {
+            if painter.canvas.has_open_cell(window.span(z, x..x.saturating_add(1))) {
+                *counts.entry(sort).or_default() += 1;
+            }
             Ok(())
         })?;
         for instance in layer.objects().iter().filter_map(|object| project.instance(object).ok()) {
-            if let Some(flag) = flags.iter().position(|(name, value)| has(instance.property(name), value)) {
-                let shapes = self.trace_object(&instance, layer)?;
-                let spans = || shapes.iter().flat_map(|traced| &traced.footprint.touched);
-                self.figures.budget.spend(steps(spans()))?;
-                counts[flag] += usize::from(self.canvas.is_open(spans().copied()));
+            if let Some(sort) = sort_of(&instance)
+                && self.leaves_open(&self.trace_object(&instance, layer)?, (0, 0))?
+            {
+                *counts.entry(sort).or_default() += 1;
             }
         }
-        for (flag, count) in flags.iter().zip(counts) {
-            *self.omissions.flagged.entry(flag.clone()).or_default() += count;
-        }
-        Ok(())
+        Ok(counts)
     }
 }
 
-fn steps<'a>(spans: impl Iterator<Item = &'a Span>) -> usize {
-    spans.map(|span| 1 + span.len() / CELLS_A_STEP).sum()
+/// What a value of the property means.
+fn material(args: &MapArgs, value: &str) -> Result<Material> {
+    match (in_legend(args, value), value) {
+        (Some(material), _) => Ok(material),
+        (None, "true") => Ok(Terrain::Wall.into()),
+        (None, "false") => Ok(Terrain::FLOOR.into()),
+        (None, _) => values::material(value),
+    }
 }
 
-/// What is left in the window of spans that are moved by so many cells.
-fn moved<'a>(spans: impl Iterator<Item = &'a Span>, (x, z): (i32, i32), window: Window) -> impl Iterator<Item = Span> {
-    spans.filter_map(move |span| {
-        window.span(span.z.saturating_add(z), span.from.saturating_add(x)..span.to.saturating_add(x))
-    })
+fn in_legend(args: &MapArgs, value: &str) -> Option<Material> {
+    legend::look_up(&args.legend, value).or_else(|| legend::look_up(&args.legend, legend::DEFAULT))
 }

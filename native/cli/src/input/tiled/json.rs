@@ -254,7 +254,8 @@ impl JsonTileset {
         let colours = self.wangsets.iter().filter_map(|set| set["colors"].as_array()).flatten();
         let terrains = colours.chain(&self.wangsets).chain(&self.terrains).map(|terrain| &terrain["properties"]);
         Ok(Tileset {
-            other_properties: terrains.chain([&self.properties]).map(properties).collect::<Result<_>>()?,
+            properties: properties(&self.properties)?,
+            terrain_properties: terrains.map(properties).collect::<Result<_>>()?,
             tile_size: (self.tilewidth, self.tileheight),
             offset: (self.tileoffset.x, self.tileoffset.y),
             alignment: self.objectalignment,

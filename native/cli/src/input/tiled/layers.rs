@@ -25,8 +25,8 @@ pub fn choose(map: &Map, args: &MapArgs) -> Result<Vec<usize>> {
         if let Some(name) = default_name(map) {
             chosen = find(map, name)?;
         }
-        if chosen.is_empty() && args.property.is_none() && !args.tile_shapes {
-            let advice = "pick one with --layer, or take walls from --property or --tile-shapes";
+        if chosen.is_empty() && args.property.is_none() && args.wall_if.is_empty() && !args.tile_shapes {
+            let advice = "pick one with --layer, or take walls from --property, --wall-if or --tile-shapes";
             bail!("no tile or object layer is named {}; {advice}. {}", list(DEFAULT_NAMES, " or "), listing(map));
         }
     } else if chosen.is_empty() {
@@ -74,9 +74,21 @@ pub fn is_for_collisions(layer: &Layer) -> bool {
     suggests_walls(&layer.place.path) || suggests_walls(&layer.class)
 }
 
+/// For each layer, whether it or a group that it is in passes the test.
+pub fn inherited(map: &Map, test: impl Fn(&Layer) -> bool) -> Vec<bool> {
+    let mut lineage = Vec::new();
+    let passes = |layer: &Layer| {
+        lineage.truncate(layer.place.lineage().count() - 1);
+        let passes = lineage.last() == Some(&true) || test(layer);
+        lineage.push(passes);
+        passes
+    };
+    map.layers.iter().map(passes).collect()
+}
+
 /// For a layer that was picked. On any other, these words may mean mere scenery.
 pub fn is_for_obstacles(layer: &Layer) -> bool {
-    is_for_collisions(layer) || mentions(&layer.place.path, &["wall", "obstacle", "block", "solid", "barrier"])
+    mentions(&layer.place.path, &["wall", "obstacle", "block", "solid", "barrier"])
 }
 
 fn mentions(name: &str, words: &[&str]) -> bool {
@@ -90,7 +102,7 @@ pub fn is_named(layer: &Layer, args: &MapArgs) -> bool {
     layer.place.lineage().any(|(path, last)| is_given(path) || is_given(last))
 }
 
-fn has_cells(layer: &Layer) -> bool {
+pub fn has_cells(layer: &Layer) -> bool {
     matches!(layer.content, Content::Tiles(_) | Content::Objects(_))
 }
 

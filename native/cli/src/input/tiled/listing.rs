@@ -9,7 +9,7 @@ use lib_path_core::space::{Cell, Pos};
 use super::extent::Extent;
 use super::figures::Figures;
 use super::model::{Layer, Object, Shape};
-use super::project::{Instance, Project};
+use super::project::{Instance, Owner, Project};
 use super::raster::merged;
 use crate::input::args::{Cover, PlacingArgs};
 

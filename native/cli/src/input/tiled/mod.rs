@@ -1,5 +1,6 @@
 //! Tiled maps. [`tmx`] and [`json`] each read into the one [`model`], and a [`project`] joins a map to its other files.
-//! [`collision`] makes a grid of that and [`listing`] a list of objects, by [`figures`] and their [`raster`].
+//! [`collision`] makes a grid of that and [`listing`] a list of objects, by [`figures`] and their [`raster`],
+//! which [`traced`] joins.
 //! What may be an obstacle and is left out, by [`clues`] or by count, is told in [`omissions`].
 
 mod affine;
@@ -17,6 +18,7 @@ mod project;
 mod raster;
 mod tile_data;
 mod tmx;
+mod traced;
 mod xml;
 
 pub use collision::grid;

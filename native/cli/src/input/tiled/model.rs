@@ -139,8 +139,9 @@ pub struct Tileset {
     pub fill_mode: String,
     /// The size of a cell, if the tiles' shapes are drawn on an isometric grid.
     pub isometric_grid: Option<Point>,
-    /// Its own, its terrains' and its terrain sets', which are not its tiles'.
-    pub other_properties: Vec<Properties>,
+    pub properties: Properties,
+    /// Its terrains' and its terrain sets'.
+    pub terrain_properties: Vec<Properties>,
     /// Only those that have something of their own.
     pub tiles: HashMap<u32, Tile>,
 }

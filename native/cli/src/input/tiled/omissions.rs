@@ -4,10 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::model::member_name;
-use crate::terminal::{counted, for_shell, some_of};
-
-/// A property's name, and a value by which it says that its owner is solid.
-pub type Flag = (String, &'static str);
+use crate::input::args::Flag;
+use crate::terminal::{MOST_LISTED, counted, for_shell, some_of};
 
 #[derive(Default)]
 pub struct Omissions {
@@ -29,15 +27,21 @@ pub struct Omissions {
     pub has_compound_value: bool,
     /// Names of properties that differ from the property's only in letter case or spaces.
     pub spellings: BTreeSet<String>,
-    pub is_on_a_tileset: bool,
-    /// With no property given, those that say what is solid, and how much that has each is on open ground.
+    /// Names of properties that are set on a tileset or a terrain, and not read there.
+    pub misplaced: BTreeSet<String>,
+    /// Those of `--wall-if` that nothing has.
+    pub idle_flags: BTreeSet<String>,
+    /// Whether the budget ran out while these were counted.
+    pub is_incomplete: bool,
+    /// The properties that say what is solid and are not read, and how much that has each is on open ground.
     pub flagged: BTreeMap<Flag, usize>,
     /// The collision layer that was found by its name, which any `--layer` would replace.
     pub default_layer: Option<&'static str>,
-    /// Paths of layers, for each of five reasons.
+    /// Paths of layers, for each of six reasons.
     pub with_solid_objects: BTreeSet<String>,
     pub named_like_walls: BTreeSet<String>,
     pub with_the_property: BTreeSet<String>,
+    pub unread: BTreeSet<String>,
     pub images: BTreeSet<String>,
     pub displaced: BTreeSet<String>,
 }
@@ -75,14 +79,9 @@ impl Omissions {
             format!("left out {obstacles} on a collision layer, for lack of {property:?}: add --else-wall")
         });
         for ((flag, value), &flagged) in &self.flagged {
-            let legend = match *value {
-                "true" => "",
-                "false" => " --legend false=wall --legend true=floor",
-                "1" => " --legend 1=wall --legend 0=floor",
-                _ => " --legend 0=wall --legend 1=floor",
-            };
             count(flagged, "obstacle", &|obstacles| {
-                format!("left out {obstacles} on open ground where {flag:?} is {value}: add --property {flag}{legend}")
+                let option = for_shell(&format!("{flag}={value}"));
+                format!("left out {obstacles} on open ground where {flag:?} is {value}: add --wall-if {option}")
             });
         }
         warnings
@@ -113,22 +112,39 @@ impl Omissions {
             )
         });
         let kept = self.default_layer.map(|name| format!("--layer {name} ")).unwrap_or_default();
-        let add = |layer: &str| format!("add {kept}--layer {}", for_shell(layer));
-        name(&self.named_like_walls, &|layers, first| {
-            format!("took no walls from {layers}: to take a layer too, {}", add(first))
+        // Any that are past the most are named once these have been added.
+        let add = |layers: &BTreeSet<String>| {
+            let options: Vec<_> =
+                layers.iter().take(MOST_LISTED).map(|layer| format!("--layer {}", for_shell(layer))).collect();
+            format!("add {kept}{}", options.join(" "))
+        };
+        name(&self.named_like_walls, &|layers, _| {
+            format!("took no walls from {layers}: to take them too, {}", add(&self.named_like_walls))
         });
-        name(&self.with_the_property, &|layers, first| {
+        name(&self.with_the_property, &|layers, _| {
             format!(
-                "{property:?} is read from tiles and objects, and not from the layers {layers}: for one that is all walls, {}",
-                add(first)
+                "{property:?} is read from tiles and objects, and not from the layers {layers} or their groups: if they are all walls, {}",
+                add(&self.with_the_property)
             )
         });
-        name(&self.with_solid_objects, &|layers, first| {
+        name(&self.unread, &|layers, _| {
+            format!(
+                "left out obstacles on {layers}, since {property:?} is read from the layers that were picked: {}",
+                add(&self.unread)
+            )
+        });
+        name(&self.with_solid_objects, &|layers, _| {
             format!(
                 "left out objects on {layers} whose name or class suggests walls: move them to the collision layer or, to take their whole layer too, {}",
-                add(first)
+                add(&self.with_solid_objects)
             )
         });
+        name(&self.misplaced, &|names, _| {
+            format!(
+                "took {names} from tiles and objects, and not from a tileset or its terrains: set it on the tiles in Tiled"
+            )
+        });
+        name(&self.idle_flags, &|flags, _| format!("--wall-if has no effect: no tile or object has {flags}"));
         name(&self.spellings, &|spellings, _| {
             format!("passed over the properties {spellings}: if {property:?} is meant, spell them so in Tiled")
         });
@@ -145,10 +161,8 @@ impl Omissions {
                 "{property:?} is 1, which is the cost of floor: if it means a wall, add --legend 1=wall"
             ));
         }
-        if self.is_on_a_tileset {
-            warnings.push(format!(
-                "{property:?} is read from tiles and objects, and not from a tileset or its terrains: set it on the tiles in Tiled"
-            ));
+        if self.is_incomplete {
+            warnings.push("more may be left out: the map has too many shapes to look at them all".into());
         }
         if self.has_compound_value {
             let member = for_shell(&member_name(property, "MEMBER").unwrap_or_default());

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use super::model::{Map, Object, Properties, Property, Template, Tile, Tileset, TilesetSource, Tilesets};
 use super::tile_data::without_flips;
 use super::{json, tmx};
+use crate::input::args::Flag;
 use crate::input::file;
 
 const MAX_FILE_NAME_BYTES: usize = 4096;
@@ -107,6 +108,20 @@ impl<T> Files<T> {
     }
 }
 
+/// A tile or an object.
+pub trait Owner {
+    fn class(&self) -> &str;
+
+    fn property(&self, name: &str) -> Option<&Property>;
+
+    fn tileset(&self) -> Option<&Tileset>;
+
+    /// A tileset's flag holds for all its tiles that don't say otherwise.
+    fn has(&self, (name, value): &Flag) -> bool {
+        self.property(name).or_else(|| self.tileset()?.properties.get(name)).and_then(Property::text) == Some(value)
+    }
+}
+
 pub struct PlacedTile {
     pub tileset: Rc<Tileset>,
     id: u32,
@@ -122,13 +137,19 @@ impl PlacedTile {
     pub fn shapes(&self) -> &[Object] {
         self.own().map_or(&[], |tile| &tile.shapes)
     }
+}
 
-    pub fn class(&self) -> &str {
+impl Owner for PlacedTile {
+    fn class(&self) -> &str {
         self.own().map_or("", |tile| &tile.class)
     }
 
-    pub fn property(&self, name: &str) -> Option<&Property> {
+    fn property(&self, name: &str) -> Option<&Property> {
         self.own()?.properties.get(name)
+    }
+
+    fn tileset(&self) -> Option<&Tileset> {
+        Some(&self.tileset)
     }
 }
 
@@ -149,19 +170,25 @@ impl Instance<'_> {
         self.inherited(|object| Some(object.name.as_str()).filter(|name| !name.is_empty())).unwrap_or_default()
     }
 
-    pub fn class(&self) -> &str {
-        let class = self.inherited(|object| Some(object.class.as_str()).filter(|class| !class.is_empty()));
-        class.or_else(|| Some(self.tile.as_ref()?.class())).unwrap_or_default()
-    }
-
     /// Each of these overrides those before it.
     pub fn properties(&self) -> impl Iterator<Item = &Properties> {
         let tile = self.tile.as_ref().and_then(PlacedTile::own).map(|tile| &tile.properties);
         let template = self.template.as_ref().map(|template| &template.object.properties);
         tile.into_iter().chain(template).chain([&self.object.properties])
     }
+}
 
-    pub fn property(&self, name: &str) -> Option<&Property> {
+impl Owner for Instance<'_> {
+    fn class(&self) -> &str {
+        let class = self.inherited(|object| Some(object.class.as_str()).filter(|class| !class.is_empty()));
+        class.or_else(|| Some(self.tile.as_ref()?.class())).unwrap_or_default()
+    }
+
+    fn property(&self, name: &str) -> Option<&Property> {
         self.properties().filter_map(|properties| properties.get(name)).last()
+    }
+
+    fn tileset(&self) -> Option<&Tileset> {
+        self.tile.as_ref()?.tileset()
     }
 }

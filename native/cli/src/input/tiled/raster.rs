@@ -24,6 +24,10 @@ impl Default for Budget {
 }
 
 impl Budget {
+    pub fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
+
     pub fn spend(&self, steps: usize) -> Result<()> {
         let left = self.0.get().checked_sub(steps);
         self.0.set(left.unwrap_or(0));

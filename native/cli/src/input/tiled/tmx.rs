@@ -152,7 +152,8 @@ fn embedded_tileset(tileset: &Element, folder: &Path) -> Result<Tileset> {
     let terrains = tileset.all("wangsets").chain(tileset.all("terraintypes")).flat_map(|list| &list.children);
     let terrains = terrains.flat_map(|set| set.all("wangcolor").chain([set]));
     Ok(Tileset {
-        other_properties: terrains.chain([tileset]).map(properties).collect::<Result<_>>()?,
+        properties: properties(tileset)?,
+        terrain_properties: terrains.map(properties).collect::<Result<_>>()?,
         tile_size: tileset.pair("tilewidth", "tileheight")?,
         offset: tileset.all("tileoffset").next().map_or(Ok((0.0, 0.0)), |offset| offset.pair("x", "y"))?,
         alignment: tileset.string("objectalignment"),
