@@ -3,7 +3,7 @@
 %% native/nif/src/term/packed.rs and reader.rs. Anything malformed raises `badarg'.
 -module(lib_path_pack).
 
--export([cells/1, points/1, area/1, changes/1, legend/1, terrain/1, amount/1]).
+-export([cells/1, points/1, area/1, changes/1, legend/1, terrain/1, amount/1, toll/1]).
 -export([table/1, penalties/1, avoided/1, key/1, goal/1]).
 -export([place/1, entrance/1, tolls/1]).
 
@@ -15,6 +15,7 @@
 -define(FLOAT, 64 / float - native).
 %% Far beyond any map, and exact as a float.
 -define(FAR,                (1 bsl 50)).
+-define(MAX_TOLL,           1.0e15).
 -define(MAX_KEY_BYTES,      65536).
 -define(MAX_AVOIDED_CROWDS, 16).
 
@@ -229,11 +230,17 @@ entrance(_) -> error(badarg).
 -spec tolls(#{atom() => number() | closed}) -> binary().
 tolls(Tolls) when is_map(Tolls) ->
     Add = fun(Kind, closed, Packed) -> <<Packed/binary, (name(Kind))/binary, -1.0:?FLOAT>>;
-             (Kind, Cost, Packed) -> <<Packed/binary, (name(Kind))/binary, (amount(Cost)):?FLOAT>>
+             (Kind, Cost, Packed) -> <<Packed/binary, (name(Kind))/binary, (toll(Cost)):?FLOAT>>
           end,
     maps:fold(Add, <<>>, Tolls);
 tolls(_) ->
     error(badarg).
+
+
+%% What a link costs. It counts in a route's cost, so it can't be cut down as a bound can.
+-spec toll(number()) -> float().
+toll(Cost) when Cost =< ?MAX_TOLL -> amount(Cost);
+toll(_) -> error(badarg).
 
 
 %% A cost or a range. An integer can be too large for a float.

@@ -79,7 +79,7 @@ link(World, Name, From, To) -> link(World, Name, From, To, #{}).
 
 %% @doc Like {@link link/4}, with options.
 %% <dl>
-%% <dt>`cost'</dt><dd>All that taking it costs, 0 or more.</dd>
+%% <dt>`cost'</dt><dd>All that taking it costs, from 0 to 1.0e15.</dd>
 %% <dt>`kind'</dt><dd>An atom, by which a route can close it or give it another cost.</dd>
 %% <dt>`both_ways'</dt><dd>It leads back too. It must then be from a cell.</dd>
 %% </dl>
@@ -101,7 +101,7 @@ link(World, Name, From, To, Options) ->
 packed(Name, From, To, Options) ->
     {{FromMap, Corners}, {ToMap, Cell}} = {lib_path_pack:entrance(From), lib_path_pack:place(To)},
     {_, Area} = From,
-    Check = fun(cost, Cost) -> lib_path_pack:amount(Cost);
+    Check = fun(cost, Cost) -> lib_path_pack:toll(Cost);
                (kind, Kind) -> atom_to_binary(Kind, utf8);
                (both_ways, Flag) when Flag =:= false; Flag =:= true, tuple_size(Area) =:= 2 -> Flag
             end,

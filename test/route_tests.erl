@@ -15,11 +15,13 @@ route_test_() ->
              fun reasons_come_in_order/0,
              fun a_large_walkers_position_must_be_in_the_entrance/0,
              fun a_bad_link_changes_nothing/0,
+             fun the_dearest_link_costs_what_it_says/0,
              fun names_and_ids_are_told_apart_as_terms/0,
              fun a_dead_owners_map_is_not_loaded/0,
              fun a_long_answer_is_whole/0,
              fun the_limit_on_links_holds/0,
              fun an_edit_costs_only_its_own_map/0,
+             fun dear_searches_give_way_to_a_flood/0,
              fun the_cache_is_bounded/0,
              fun nothing_is_kept_alive/0,
              fun a_route_sees_all_of_a_change_or_none/0,
@@ -92,7 +94,7 @@ reasons_come_in_order() ->
     ?assertEqual({error, unreachable}, route(World, {hall, ?A}, {attic, ?A}, #{links => #{ladder => closed}})),
     [ ?assertNotMatch("unknown" ++ _, lib_path:format_error(Reason)) || Reason <- [{not_loaded, 7}, too_many_links] ],
     [ ?assertError({bad_option, Key}, route(World, {hall, ?A}, {hall, ?A}, #{Key => Value}))
-      || {Key, Value} <- [{avoid, []}, {partial, true}, {links, #{ladder => -1}}, {links, #{"ladder" => 1}}] ].
+      || {Key, Value} <- [{avoid, []}, {partial, true}, {links, #{ladder => -1}}, {links, #{ladder => 1.1e15}}, {links, #{"ladder" => 1}}] ].
 
 
 a_large_walkers_position_must_be_in_the_entrance() ->
@@ -115,8 +117,16 @@ a_bad_link_changes_nothing() ->
                                          {badarg, {<<0:65536/unit:8>>, ?A}, Place, #{}},
                                          {{bad_option, both_ways}, Rect, Place, #{both_ways => true}},
                                          {{bad_option, cost}, Place, Place, #{cost => -1}},
+                                         {{bad_option, cost}, Place, Place, #{cost => 1000000000000001}},
                                          {{bad_option, kind}, Place, Place, #{kind => "ferry"}}] ],
     ?assertEqual([{up, Place, Place, #{}}], lib_path_world:links(World)).
+
+
+the_dearest_link_costs_what_it_says() ->
+    World = world([{hall, "."}, {attic, "."}]),
+    ok = link(World, up, {hall, ?A}, {attic, ?A}, #{cost => 1.0e15, kind => ladder}),
+    [ ?assertMatch({ok, _, 1.0e15}, route(World, {hall, ?A}, {attic, ?A}, #{links => Tolls}))
+      || Tolls <- [#{}, #{ladder => 1.0e15}] ].
 
 
 names_and_ids_are_told_apart_as_terms() ->
@@ -173,6 +183,29 @@ an_edit_costs_only_its_own_map() ->
     AfterTheDoor = Work(),
     ?assert(Warm < AfterTheDoor andalso AfterTheDoor - Warm < (First - Warm) / 4, {First, Warm, AfterTheDoor}),
     ?assertEqual(Warm, Work()).
+
+
+%% On a maze, a straight line says nothing of a walk. Links that cost too much to take have the same map always flooded.
+dear_searches_give_way_to_a_flood() ->
+    test_map:seed(1),
+    Floors = [1, 2, 3],
+    world([ {Floor, test_load:maze(128)} || Floor <- Floors ]),
+    Place = fun(Floor) -> {Floor, {test_map:between(0, 127), 2 * test_map:between(0, 63)}} end,
+    Route = fun(Links) ->
+                    World = lib_path_world:new(),
+                    [ ok = link(World, make_ref(), From, To, #{cost => Cost}) || {From, To, Cost} <- Links ],
+                    {ok, _, Total} = route(World, {1, ?A}, {3, test_load:maze_end(128)}),
+                    {Total, info(work, World)}
+            end,
+    Idle = [ {Place(Floor), Place(Floor), 1.0e9} || Floor <- Floors, _ <- lists:seq(1, 97) ],
+    #{walkable := Cells} = lib_path_grid:info(grid(1)),
+    [ begin
+          Links = [ {Place(From), Place(To), 10} || From <- Floors, To <- Floors, _ <- lists:seq(1, Count) ],
+          {{Cost, Work}, {Flooded, _}} = {Route(Links), Route(Idle ++ Links)},
+          ?assert(property:same_cost(Flooded, Cost), {Count, Flooded, Cost}),
+          ?assert(Work < 6 * Cells * length(Floors), {Count, Work, Cells})
+      end
+      || Count <- [3, 10, 20, 32] ].
 
 
 %% Each walker has a survey of its own on each map, and that of a map with 90 links both ways is large.

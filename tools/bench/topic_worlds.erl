@@ -1,4 +1,4 @@
-%% Routes in a world of 300 maps and 2,000 links, and on one map that is thick with them.
+%% Routes in a world of 300 maps and 2,000 links, on one map that is thick with them, and on a maze.
 -module(topic_worlds).
 
 -export([run/0]).
@@ -27,7 +27,10 @@ run() ->
                [?COLUMNS, ?ROWS, ?TRIPS, Bytes div 1024, Cached div 1024]),
     bench:heading("One-way links within one map"),
     bench:table(["Links", "The first route, ms", "Warm, ms"],
-                [ ledges(hd(Kinds), Count) || Count <- [90, 1000, 100000] ]).
+                [ ledges(hd(Kinds), Count) || Count <- [90, 1000, 100000] ]),
+    bench:heading("Links between random cells of a maze of 200×200, with costs"),
+    bench:table(["Links", "The first route, ms", "Warm, ms", "After an edit, ms", "A field of the maze, ms"],
+                [ maze(Count) || Count <- [20, 96, 97] ]).
 
 
 verdict([_, _, ""]) -> "";
@@ -142,6 +145,21 @@ ledges({Snapshot, Cells}, Count) ->
     Route = fun(Trip) -> {ok, _, _} = route(World, Trip) end,
     First = once(fun() -> Route(hd(Trips)) end),
     [Count, First, bench:time(Route, Trips) / 1000].
+
+
+%% Straight lines say nothing of its walks.
+maze(Count) ->
+    Grid = test_map:grid(test_load:maze(200)),
+    ok = lib_path:load_map(maze, {grid, Grid}, #{owner => self()}),
+    Place = fun() -> {maze, {test_map:between(0, 199), 2 * test_map:between(0, 99)}} end,
+    World = world([ {Place(), Place()} || _ <- lists:seq(1, Count) ]),
+    Route = fun(Trip) -> {ok, _, _} = route(World, Trip) end,
+    Trips = [ {Place(), Place()} || _ <- lists:seq(1, 20) ],
+    First = once(fun() -> Route(hd(Trips)) end),
+    Warm = bench:time(Route, Trips) / 1000,
+    Edited = [ begin ok = lib_path_grid:set(Grid, [{{X, 0}, {cost, 3}}]), once(fun() -> Route(Trip) end) end
+               || {X, Trip} <- lists:zip(lists:seq(1, 20), Trips) ],
+    [Count, First, Warm, mean(Edited), bench:time(fun(Cell) -> lib_path_field:new(Grid, [Cell]) end, [{0, 0}]) / 1000].
 
 
 once(Fun) -> test_support:in_process(fun() -> element(1, timer:tc(Fun)) / 1000 end).

@@ -37,6 +37,10 @@ pub(super) struct Visit {
     pub first_node: usize,
     /// Its place among those of all visits.
     pub groups: Range<usize>,
+    /// The work that has gone on searches for its walks.
+    pub searched: u64,
+    /// For its many links, or since those searches took too much.
+    pub is_flooded: bool,
 }
 
 impl Visit {
@@ -217,6 +221,8 @@ impl<'a> Atlas<'a> {
             map,
             key,
             surface: None,
+            searched: 0,
+            is_flooded: survey.has_many_ends(),
             survey,
             first_node,
             groups: first_group..self.group_count,

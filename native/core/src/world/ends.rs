@@ -48,7 +48,7 @@ pub(super) async fn route(atlas: &mut Atlas<'_>, meter: &mut Meter) -> Result<It
 
     let start_surface = atlas.visits[start_visit].surface(meter).await?;
     let visit = &atlas.visits[start_visit];
-    let start_exits = if is_direct && visit.survey.is_flooded() {
+    let start_exits = if is_direct && visit.is_flooded {
         Table::default()
     } else {
         exits_within_reach(&visit.survey, &mut visit.view(start_surface), &start, meter).await?

@@ -10,6 +10,7 @@ use crate::work::{Meter, Stop};
 /// Nodes to a turn. After that, another offer may be the one worth knowing more of.
 const TURN: usize = 64;
 
+#[derive(Default)]
 pub(super) struct Estimates {
     /// The bits of a total, above a node.
     open: BinaryHeap<Reverse<u128>>,
@@ -95,7 +96,7 @@ impl Estimates {
         let Some(visit) = atlas.visited(site).map(|visit| &atlas.visits[visit]) else { return };
         meter.charge(1 + visit.survey.entries.len().min(256) / 16);
         let Some(exit) = visit.survey.exit_by(way) else { return };
-        if visit.survey.is_flooded() {
+        if visit.is_flooded {
             return self.lower(&mut atlas.nodes[visit.whole_node()], visit.whole_node(), left, meter);
         }
         let nodes = (visit.first_node..).zip(&mut atlas.nodes[visit.first_node..]);

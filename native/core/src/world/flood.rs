@@ -1,6 +1,7 @@
-//! A route's way over a map with many links: one wave, which each entry joins as the route arrives at it.
+//! A route's way over a map with many links, or dear searches: one wave, which each entry joins as the route arrives at it.
 //! So the work follows the map's cells, and not the pairs of its links.
 
+use super::squares::Squares;
 use super::survey::Survey;
 use crate::engine::{Forward, Node, Target, Visitor, Wave};
 use crate::space::{Pos, Route};
@@ -13,6 +14,8 @@ const TURN: usize = 256;
 
 pub(super) struct Flood {
     wave: Lease<Wave>,
+    /// Unless the survey has them.
+    squares: Option<Squares>,
     /// The route's node at each source.
     sources: Trie<u32>,
     /// The least cost that has been reported for each exit, and then for the goal.
@@ -31,6 +34,7 @@ pub(super) struct Find {
 
 struct Watcher<'a> {
     survey: &'a Survey,
+    squares: &'a Squares,
     goal: Option<&'a Target<'a>>,
     reported: &'a mut [f64],
     finds: Table<Find>,
@@ -41,7 +45,7 @@ impl Visitor for Watcher<'_> {
     #[inline]
     fn visit(&mut self, _node: Node, pos: Pos, cost: f64, meter: &mut Meter) -> bool {
         let (exits, mut looks) = (&self.survey.exits, 0);
-        for exit in self.survey.squares.iter().flat_map(|squares| squares.near(pos)) {
+        for exit in self.squares.near(pos) {
             if exits[exit].area.contains(pos) && cost < self.reported[exit] {
                 self.reported[exit] = cost;
                 self.finds.push(Find { exit, pos, cost });
@@ -65,8 +69,9 @@ fn key(pos: Pos) -> u64 {
 impl Flood {
     pub async fn new(survey: &Survey, meter: &mut Meter) -> Result<Self, Stop> {
         let reported = Table::filled(survey.exits.len() + 1, f64::INFINITY, meter).await?;
+        let squares = if survey.has_many_ends() { None } else { Some(survey.find_squares(meter).await?) };
         meter.claim(32 << 10);
-        Ok(Self { wave: Lease::new(), sources: Trie::default(), reported, front: f64::INFINITY })
+        Ok(Self { wave: Lease::new(), squares, sources: Trie::default(), reported, front: f64::INFINITY })
     }
 
     /// Sources come in the order of their costs. Says whether the front has moved back.
@@ -90,7 +95,9 @@ impl Flood {
         goal: Option<&Target<'_>>,
         meter: &mut Meter,
     ) -> Result<Table<Find>, Stop> {
-        let mut watcher = Watcher { survey, goal, reported: &mut self.reported, finds: Table::default(), cells: 0 };
+        let squares = self.squares.as_ref().or(survey.squares.as_ref()).expect("one of them has squares");
+        let mut watcher =
+            Watcher { survey, squares, goal, reported: &mut self.reported, finds: Table::default(), cells: 0 };
         let last = self.wave.spread(view, &Forward(view.grid().movement()), &mut watcher, meter).await?;
         self.front = last.map_or(f64::INFINITY, |last| self.wave.pages.cost(last));
         Ok(watcher.finds)

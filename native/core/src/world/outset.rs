@@ -17,7 +17,7 @@ struct Outset {
 /// Sets the nodes' `behind`, by Dijkstra's search over the maps that have been visited. Gives the cost that it went
 /// up to: no other node costs less to come to.
 pub(super) async fn look_ahead(atlas: &mut Atlas<'_>, ends: &Ends<'_>, meter: &mut Meter) -> Result<f64, Stop> {
-    let is_last = |atlas: &Atlas, visit: usize| visit == ends.goal_visit || atlas.visits[visit].survey.is_flooded();
+    let is_last = |atlas: &Atlas, visit: usize| visit == ends.goal_visit || atlas.visits[visit].is_flooded;
     if is_last(atlas, ends.start_visit) {
         return Ok(0.0);
     }

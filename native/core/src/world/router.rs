@@ -17,18 +17,23 @@ use crate::space::{Pos, Route};
 use crate::view::Tiles;
 use crate::work::{Meter, Stop, Table};
 
+/// A map's searches may take the work of this many floods, of a unit a cell, before it is flooded instead.
+const FLOODS_OF_SEARCHES: usize = 2;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Toward {
     Exit(u32),
     Goal,
     /// More of a flood.
     Onward,
+    /// Into a flood that began after the route came to the node.
+    Flood,
 }
 
 /// A way to go on from a node: a walk, and the link at its end.
 #[derive(Clone, Copy)]
 struct Offer {
-    /// For a flood, the map's node.
+    /// For more of a flood, the map's node.
     from: u32,
     toward: Toward,
     /// The cost of all but the walk.
@@ -82,10 +87,11 @@ fn bytes_of(route: &Route) -> usize {
 impl<'r, 'a> Router<'r, 'a> {
     pub async fn run(atlas: &'r mut Atlas<'a>, ends: Ends<'r>, meter: &mut Meter) -> Result<Itinerary, Why> {
         let max_cost = atlas.trip.query.max_cost.map_or(f64::MAX, with_tolerance);
-        let estimates = Estimates::new(look_ahead(atlas, &ends, meter).await?);
-        let (offers, open, floods, walks) = Default::default();
+        let (estimates, offers, open, floods, walks) = Default::default();
         let mut router = Self { atlas, ends, estimates, offers, open, floods, walks, max_cost, bound: max_cost };
-        router.begin(meter).await?;
+        router.begin_estimates(meter).await?;
+        router.atlas.nodes[START].visit = router.ends.start_visit as u32;
+        router.go_on_from(START, 0.0, 0, meter).await?;
         while let Some(Reverse((rank, _, number))) = router.open.pop() {
             router.take_up(number, rank, meter).await?;
             if let Some(last) = router.atlas.nodes[GOAL].arrival {
@@ -96,10 +102,11 @@ impl<'r, 'a> Router<'r, 'a> {
         Err(Why::TooFar)
     }
 
-    async fn begin(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+    async fn begin_estimates(&mut self, meter: &mut Meter) -> Result<(), Stop> {
+        self.estimates = Estimates::new(look_ahead(self.atlas, &self.ends, meter).await?);
         let visit = &self.atlas.visits[self.ends.goal_visit];
         let (survey, first_node) = (Arc::clone(&visit.survey), visit.first_node);
-        if survey.is_flooded() {
+        if visit.is_flooded {
             let node = visit.whole_node();
             self.estimates.lower(&mut self.atlas.nodes[node], node, 0.0, meter);
         } else {
@@ -110,8 +117,7 @@ impl<'r, 'a> Router<'r, 'a> {
                 }
             }
         }
-        self.atlas.nodes[START].visit = self.ends.start_visit as u32;
-        self.go_on_from(START, 0.0, 0, meter).await
+        Ok(())
     }
 
     async fn straight_to_goal(&mut self, pos: Pos, meter: &mut Meter) -> Result<f64, Stop> {
@@ -131,7 +137,7 @@ impl<'r, 'a> Router<'r, 'a> {
     async fn go_on_from(&mut self, node: usize, cost: f64, links: u32, meter: &mut Meter) -> Result<(), Stop> {
         let (visit, entry, pos) = self.place_of(node);
         let survey = Arc::clone(&self.atlas.visits[visit].survey);
-        if survey.is_flooded() {
+        if self.atlas.visits[visit].is_flooded {
             return Box::pin(self.join_flood(visit, node, pos, (cost, links), meter)).await;
         }
         let offer = |toward, walk| Offer { from: node as u32, toward, besides: cost, walk, links, found: Found::No };
@@ -186,13 +192,12 @@ impl<'r, 'a> Router<'r, 'a> {
 
     /// The node that it leads to, unless that is blocked; or the site that must be visited first.
     fn destination(&self, offer: &Offer) -> Result<Option<usize>, u32> {
-        let exit = match offer.toward {
-            Toward::Goal => return Ok(Some(GOAL)),
-            Toward::Onward => return Ok(Some(offer.from as usize)),
-            Toward::Exit(exit) => exit as usize,
-        };
-        let visit = &self.atlas.visits[self.atlas.nodes[offer.from as usize].visit as usize];
-        self.atlas.node_beyond(&visit.survey.exits[exit].passage)
+        let visit = || &self.atlas.visits[self.atlas.nodes[offer.from as usize].visit as usize];
+        match offer.toward {
+            Toward::Goal => Ok(Some(GOAL)),
+            Toward::Onward | Toward::Flood => Ok(Some(visit().whole_node())),
+            Toward::Exit(exit) => self.atlas.node_beyond(&visit().survey.exits[exit as usize].passage),
+        }
     }
 
     /// Does the least that is needed for the best offer: each doubt that is cleared up may make another the best.
@@ -205,7 +210,8 @@ impl<'r, 'a> Router<'r, 'a> {
         }
         let Ok(Some(node)) = self.destination(&offer) else { return Ok(()) };
         let destination = self.atlas.nodes[node];
-        if destination.arrival.is_some() {
+        let visit = self.atlas.nodes[offer.from as usize].visit as usize;
+        if destination.arrival.is_some() || !offer.walk.is_exact && self.atlas.visits[visit].is_flooded {
             return Ok(());
         } else if rank(offer.cost() + self.estimates.at_least(&destination)) > ranked {
             // Its estimate has risen since it was queued.
@@ -213,7 +219,12 @@ impl<'r, 'a> Router<'r, 'a> {
             self.estimates.work_toward(self.atlas, node, meter).await?;
         } else if offer.toward == Toward::Onward {
             return Box::pin(self.spread_flood(offer, meter)).await;
+        } else if offer.toward == Toward::Flood {
+            return self.go_on_from(offer.from as usize, offer.cost(), offer.links, meter).await;
         } else if !offer.walk.is_exact {
+            if self.has_searched_enough(visit, meter).await? {
+                return Box::pin(self.flood_instead(visit, meter)).await;
+            }
             // A walk that the survey will keep is worth knowing, even if it is no use to this route.
             let is_kept = offer.from as usize != START && offer.toward != Toward::Goal;
             let most = if is_kept { self.max_cost } else { self.bound };
@@ -265,15 +276,55 @@ impl<'r, 'a> Router<'r, 'a> {
     async fn search(&mut self, offer: &Offer, most: f64, meter: &mut Meter) -> Result<Option<Route>, Stop> {
         let (visit, _, pos) = self.place_of(offer.from as usize);
         let surface = self.atlas.visits[visit].surface(meter).await?;
-        let visit = &self.atlas.visits[visit];
+        let visit = &mut self.atlas.visits[visit];
         let target = match offer.toward {
             Toward::Exit(exit) => &Target::from(visit.survey.exits[exit as usize].area),
-            Toward::Goal | Toward::Onward => self.ends.goal,
+            Toward::Goal | Toward::Onward | Toward::Flood => self.ends.goal,
         };
-        let claimed = meter.claimed();
+        let (claimed, work) = (meter.claimed(), meter.work());
         let route = Box::pin(cheapest_route(&visit.map, &mut visit.view(surface), pos, target, most, meter)).await;
         meter.release(meter.claimed() - claimed);
+        visit.searched += meter.work() - work;
         route
+    }
+
+    /// The change to a flood has a cost of its own, which grows with the route so far.
+    async fn has_searched_enough(&mut self, visit: usize, meter: &mut Meter) -> Result<bool, Stop> {
+        let cells = self.atlas.visits[visit].surface(meter).await?.walkable_count();
+        let enough = FLOODS_OF_SEARCHES * cells + self.atlas.nodes.len() + self.offers.len();
+        Ok(self.atlas.visits[visit].searched > enough as u64)
+    }
+
+    /// What the route has arrived at stands. The estimates start over, since a flood needs one for all of its map.
+    async fn flood_instead(&mut self, visit: usize, meter: &mut Meter) -> Result<(), Stop> {
+        self.atlas.visits[visit].is_flooded = true;
+        for number in START + 1..self.atlas.nodes.len() {
+            let node = &mut self.atlas.nodes[number];
+            *node = Node { visit: node.visit, arrival: node.arrival, ..Node::UNKNOWN };
+            meter.spend(1).await?;
+        }
+        self.begin_estimates(meter).await?;
+        for Reverse((_, links, number)) in std::mem::take(&mut self.open) {
+            self.open.push(Reverse((0, links, number)));
+            meter.spend(1).await?;
+        }
+        let joining = |from: usize, besides, links| Offer {
+            from: from as u32,
+            toward: Toward::Flood,
+            besides,
+            walk: Walk::exactly(0.0),
+            links,
+            found: Found::No,
+        };
+        if visit == self.ends.start_visit {
+            self.offer(joining(START, 0.0, 0), meter);
+        }
+        for node in self.atlas.visits[visit].first_node..self.atlas.visits[visit].whole_node() {
+            if let Some(arrival) = self.atlas.nodes[node].arrival.map(|number| self.offers[number as usize]) {
+                self.offer(joining(node, arrival.cost(), arrival.links), meter);
+            }
+        }
+        Ok(())
     }
 
     async fn join_flood(

@@ -96,7 +96,7 @@ pub(super) struct Survey {
     exit_groups: Table<u32>,
     /// For each exit, the walk from each entry. They begin as straight lines, and routes make them exact.
     walks: Vec<AtomicU64>,
-    /// The exits of a map that is flooded, which has no `walks`.
+    /// The exits of a map that is always flooded, which has no `walks`.
     pub squares: Option<Squares>,
     held: Held,
 }
@@ -108,7 +108,7 @@ impl Survey {
         survey.find_ends(links, site, surface, meter).await?;
         let listed = survey.group_ends(surface, meter).await?;
         if survey.entries.len().max(survey.exits.len()) > MOST_PAIRED {
-            survey.squares = Some(Squares::new(survey.exits.iter().map(|exit| exit.area), meter).await?);
+            survey.squares = Some(survey.find_squares(meter).await?);
         } else {
             survey.bound_walks(surface, meter).await?;
         }
@@ -211,8 +211,12 @@ impl Survey {
         Ok(())
     }
 
+    pub async fn find_squares(&self, meter: &mut Meter) -> Result<Squares, Stop> {
+        Squares::new(self.exits.iter().map(|exit| exit.area), meter).await
+    }
+
     #[inline]
-    pub fn is_flooded(&self) -> bool {
+    pub fn has_many_ends(&self) -> bool {
         self.squares.is_some()
     }
 
