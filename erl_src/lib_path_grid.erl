@@ -81,9 +81,9 @@ new(Source, Options) -> ?NAMING([Source, Options], lib_path_source:load(Source, 
 
 
 %% @doc The grid's size and settings, and its use since it was made. `bytes' includes its index and what it shares
-%% with copies, and `work' is in the units of a search's `budget'. `version' differs after any change to a cell. `index'
-%% is the usual walker's, and `index_exact' is false while a block or a `set' has made some cell dearer than that has
-%% it. `indexes' counts those of all walkers.
+%% with copies, and `work' is in the units of a search's `budget'. `version' differs after any change to a cell.
+%% `prepared', `index' and `index_exact' are for a walker of size 1 with no table. The last is false while a block or a
+%% `set' has made some cell dearer than the index has it. `indexes' counts those of all walkers.
 %% ```
 %% 1> {ok, Grid} = lib_path_grid:new({rows, [".#.", ".#."]}).
 %% 2> maps:with([width, height, walkable, regions], lib_path_grid:info(Grid)).

@@ -19,7 +19,7 @@
 -on_load(load/0).
 
 %% Under a host's `+inline', load/0 would call the stub of after_load/2 and not its NIF.
--compile(no_inline).
+-compile([no_inline, nowarn_nif_inline]).
 
 -define(STUB, erlang:nif_error(not_loaded)).
 

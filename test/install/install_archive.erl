@@ -73,7 +73,7 @@ flat(Dir, Name, Path) ->
 
 inlined(Dir, Path) ->
     Host = filename:join(Dir, "flat"),
-    sh(Host, Path, "erlc +inline -o ebin src/lib_path/*.erl"),
+    sh(Host, Path, "erlc +inline -Werror -o ebin src/lib_path/*.erl"),
     tour(Host, Path, "").
 
 
