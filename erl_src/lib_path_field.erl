@@ -18,7 +18,7 @@
                      size => pos_integer(),
                      terrain => lib_path:terrain_table(),
                      penalty => [{lib_path:area(), number()}],
-                     avoid => [lib_path:area()],
+                     avoid => [lib_path:area() | lib_path_crowd:crowd()],
                      max_cost => number()
                     }.
 %% A field has no start, so every cell to `avoid' is blocked. Cells that cost over `max_cost' are left out.

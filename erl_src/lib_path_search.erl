@@ -33,7 +33,7 @@
                      size => pos_integer(),
                      terrain => lib_path:terrain_table(),
                      penalty => [{lib_path:area(), number()}],
-                     avoid => [lib_path:area()],
+                     avoid => [lib_path:area() | lib_path_crowd:crowd()],
                      from_blocked => boolean(),
                      budget => non_neg_integer(),
                      max_cost => number(),

@@ -28,10 +28,21 @@ map_module_in_pixels_test() ->
     lib_path:unload_map(town).
 
 
+%% Each block goes on from the last, and matches what it expects.
 readme_test() ->
-    Code = string:trim(doc_code:block("README.md", "erlang", "melee"), trailing, ".\n"),
-    Readme = load(["-module(readme).\nrun() ->\n", Code, ",\n{Cells, Cost}.\n"]),
-    ?assertMatch({[{2, 2}, _ | _], _}, Readme:run()).
+    Blocks = [ [string:trim(doc_code:block("README.md", "erlang", Text),
+                            trailing,
+                            ".
+"),
+                ",
+"]
+               || Text <- ["melee", "Moat", "Wolf", "stairs"] ],
+    Readme = load(["-module(readme).
+run() ->
+", Blocks, "{Cells, Cost}.
+"]),
+    ?assertMatch({[{2, 2}, _ | _], _}, Readme:run()),
+    [ lib_path:unload_map(MapId) || MapId <- [keep, cellar] ].
 
 
 binary_collision_file_test() ->
