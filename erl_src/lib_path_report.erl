@@ -1,5 +1,6 @@
 %% @private
 %% Makes the lists of a tick's report from the binary that native/nif/src/term/report.rs packs.
+%% Each comes last item first: the VM can't preempt the returns of a list comprehension.
 -module(lib_path_report).
 
 -export([unpack/1]).
@@ -19,13 +20,15 @@ unpack(<<StepCount:?WORD, ArrivedCount:?WORD, MoveCount:?WORD, StuckCount:?WORD,
          Moves:MoveCount/binary-unit:192,
          Rest/binary>>) ->
     {Stuck, Views} = stuck(StuckCount, Rest, []),
-    #{
-      steps => [ {Id, {X, Z}, {ToX, ToZ}, ticks(Ticks)}
-                 || <<Id:?WORD, X:?AXIS, Z:?AXIS, ToX:?AXIS, ToZ:?AXIS, Ticks:?FLOAT>> <= Steps ],
-      arrived => ids(Arrived),
-      stuck => Stuck,
-      views => views(Views, list_to_tuple(pages(Moves)))
-     }.
+    Pages = list_to_tuple(pages(Moves)),
+    #{steps => steps(Steps, []), arrived => ids(Arrived, []), stuck => Stuck, views => views(Views, Pages, [])}.
+
+
+-spec steps(binary(), [Step]) -> [Step] when Step :: {lib_path_crowd:id(), lib_path:cell(), lib_path:cell(), number()}.
+steps(<<Id:?WORD, X:?AXIS, Z:?AXIS, ToX:?AXIS, ToZ:?AXIS, Ticks:?FLOAT, Rest/binary>>, Steps) ->
+    steps(Rest, [{Id, {X, Z}, {ToX, ToZ}, ticks(Ticks)} | Steps]);
+steps(<<>>, Steps) ->
+    Steps.
 
 
 -spec pages(binary()) -> [tuple()].
@@ -38,7 +41,7 @@ pages(Page) ->
 -spec stuck(non_neg_integer(), binary(), [Stuck]) -> {[Stuck], Rest :: binary()}
               when Stuck :: {lib_path_crowd:id(), lib_path_crowd:obstacle()}.
 stuck(0, Rest, Stuck) ->
-    {lists:reverse(Stuck), Rest};
+    {Stuck, Rest};
 stuck(Count, <<Id:?WORD, 4:?WORD, Size:?WORD, Key:Size/binary, Rest/binary>>, Stuck) ->
     stuck(Count - 1, Rest, [{Id, {block, binary_to_term(Key)}} | Stuck]);
 stuck(Count, <<Id:?WORD, Tag:?WORD, Other:?WORD, Rest/binary>>, Stuck) ->
@@ -46,25 +49,35 @@ stuck(Count, <<Id:?WORD, Tag:?WORD, Other:?WORD, Rest/binary>>, Stuck) ->
     stuck(Count - 1, Rest, [{Id, Obstacle} | Stuck]).
 
 
--spec views(binary(), tuple()) -> [{lib_path_crowd:id(), lib_path_crowd:view()}].
-views(<<>>, _Moves) ->
-    [];
+-spec views(binary(), tuple(), [View]) -> [View] when View :: {lib_path_crowd:id(), lib_path_crowd:view()}.
+views(<<>>, _Pages, Views) ->
+    Views;
 views(<<Watcher:?WORD, EnteredCount:?WORD, MovedCount:?WORD, LeftCount:?WORD,
         Entered:EnteredCount/binary-unit:128,
         Moved:MovedCount/binary-unit:32,
         Left:LeftCount/binary-unit:64,
         Rest/binary>>,
-      Moves) ->
-    View = #{
-             entered => [ {Id, {X, Z}} || <<Id:?WORD, X:?AXIS, Z:?AXIS>> <= Entered ],
-             moved => [ element(N rem ?PAGE + 1, element(N div ?PAGE + 1, Moves)) || <<N:32/native>> <= Moved ],
-             left => ids(Left)
-            },
-    [{Watcher, View} | views(Rest, Moves)].
+      Pages,
+      Views) ->
+    View = #{entered => entered(Entered, []), moved => moved(Moved, Pages, []), left => ids(Left, [])},
+    views(Rest, Pages, [{Watcher, View} | Views]).
 
 
--spec ids(binary()) -> [lib_path_crowd:id()].
-ids(Packed) -> [ Id || <<Id:?WORD>> <= Packed ].
+-spec entered(binary(), [Entry]) -> [Entry] when Entry :: {lib_path_crowd:id(), lib_path:cell()}.
+entered(<<Id:?WORD, X:?AXIS, Z:?AXIS, Rest/binary>>, Entered) -> entered(Rest, [{Id, {X, Z}} | Entered]);
+entered(<<>>, Entered) -> Entered.
+
+
+-spec moved(binary(), tuple(), [tuple()]) -> [tuple()].
+moved(<<N:32/native, Rest/binary>>, Pages, Moved) ->
+    moved(Rest, Pages, [element(N rem ?PAGE + 1, element(N div ?PAGE + 1, Pages)) | Moved]);
+moved(<<>>, _Pages, Moved) ->
+    Moved.
+
+
+-spec ids(binary(), [lib_path_crowd:id()]) -> [lib_path_crowd:id()].
+ids(<<Id:?WORD, Rest/binary>>, Ids) -> ids(Rest, [Id | Ids]);
+ids(<<>>, Ids) -> Ids.
 
 
 -spec ticks(float()) -> number().

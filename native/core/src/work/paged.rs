@@ -63,7 +63,7 @@ impl<T: Send> Paged<T> {
         self.pages.get_mut(self.length.checked_sub(1)? / PAGE)?.last_mut()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.pages.iter().flatten()
     }
 }

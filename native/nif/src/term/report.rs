@@ -1,4 +1,5 @@
 //! Packs a tick's report for `lib_path_report`, which makes its lists where the VM can preempt it.
+//! They are packed backward, but for the moves, which views refer to by number.
 
 use lib_path_core::crowd::{Obstacle, Report};
 use lib_path_core::space::Cell;
@@ -44,13 +45,15 @@ pub async fn pack_report(report: &Report, meter: &mut Meter) -> Vec<u8> {
     let mut packed = Vec::with_capacity(8 * (words + arrived.len() + left.len()) + 4 * moved.len() + keys);
     let bytes = &mut packed;
     bytes.extend([steps.len(), arrived.len(), moves.len(), stuck.len()].map(count).as_flattened());
-    let steps =
-        steps.iter().map(|step| [step.id.to_ne_bytes(), cell(step.from), cell(step.to), step.ticks.to_ne_bytes()]);
+    let steps = steps
+        .iter()
+        .rev()
+        .map(|step| [step.id.to_ne_bytes(), cell(step.from), cell(step.to), step.ticks.to_ne_bytes()]);
     put_all(bytes, steps, meter).await;
-    put_all(bytes, arrived.iter().map(|id| [id.to_ne_bytes()]), meter).await;
+    put_all(bytes, arrived.iter().rev().map(|id| [id.to_ne_bytes()]), meter).await;
     put_all(bytes, moves.iter().map(|seen| [seen.id.to_ne_bytes(), cell(seen.to), seen.ticks.to_ne_bytes()]), meter)
         .await;
-    for (id, obstacle) in stuck.iter() {
+    for (id, obstacle) in stuck.iter().rev() {
         let (tag, number, key) = match obstacle {
             Obstacle::Unreachable => (0, 0, &[][..]),
             Obstacle::BlockedGoal => (1, 0, &[][..]),
@@ -62,8 +65,8 @@ pub async fn pack_report(report: &Report, meter: &mut Meter) -> Vec<u8> {
         bytes.extend_from_slice(key);
         meter.pace(1 + key.len() / 256).await;
     }
-    let (mut entered, mut moved, mut left) = (entered.iter(), moved.iter(), left.iter());
-    for watcher in watchers.iter() {
+    let (mut entered, mut moved, mut left) = (entered.iter().rev(), moved.iter().rev(), left.iter().rev());
+    for watcher in watchers.iter().rev() {
         bytes.extend(watcher.id.to_ne_bytes());
         bytes.extend([watcher.entered, watcher.moved, watcher.left].map(count).as_flattened());
         put_all(bytes, entered.by_ref().take(watcher.entered).map(|(id, at)| [id.to_ne_bytes(), cell(*at)]), meter)
