@@ -26,7 +26,7 @@ impl MapArgs {
         }
         let bytes = file::read(path)?;
         match ForeignFormat::of(&bytes, &self.options().legend) {
-            None => masks::read(&bytes, self),
+            None => masks::read(&bytes, self).map_err(|error| as_misnamed(path, error)),
             Some(ForeignFormat::Png) => image::read(&bytes, self),
             Some(format @ ForeignFormat::Ldtk) => bail!(format),
             Some(_) if file::text(&bytes).trim_start().starts_with('[') => masks::read_json(&bytes, self),
@@ -54,6 +54,16 @@ impl MapArgs {
 
 pub fn objects(path: &Path, args: &PlacingArgs) -> Result<Vec<Listed>> {
     tiled::list(&project(path)?, args)
+}
+
+/// A comment before the JSON, say, would otherwise give only a mask's error.
+fn as_misnamed(path: &Path, error: anyhow::Error) -> anyhow::Error {
+    match path.extension().map(|ending| ending.to_string_lossy().to_lowercase()).as_deref() {
+        Some(ending @ ("json" | "tmj" | "tmx" | "png")) => {
+            error.context(format!("it doesn't begin as a .{ending} file does, so it was read as a mask"))
+        }
+        _ => error,
+    }
 }
 
 fn project(path: &Path) -> Result<Project> {

@@ -105,3 +105,8 @@ fn json_with_an_odd_cell_is_never_read_as_one_row() {
     folder.refuses("info null.json --legend default=wall", &["has null for a cell"]);
     assert_eq!(folder.cells("mixed.json"), ".#/#.");
 }
+
+#[test]
+fn json_with_text_before_it_is_refused_for_that() {
+    Folder::with("a.json", "// level 1\n[[0, 1], [0, 0]]").refuses("info a.json", &["doesn't begin as a .json file"]);
+}
