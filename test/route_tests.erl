@@ -203,7 +203,7 @@ dear_searches_give_way_to_a_flood() ->
           Links = [ {Place(From), Place(To), 10} || From <- Floors, To <- Floors, _ <- lists:seq(1, Count) ],
           {{Cost, Work}, {Flooded, _}} = {Route(Links), Route(Idle ++ Links)},
           ?assert(property:same_cost(Flooded, Cost), {Count, Flooded, Cost}),
-          ?assert(Work < 6 * Cells * length(Floors), {Count, Work, Cells})
+          ?assert(Work < 4 * Cells * length(Floors), {Count, Work, Cells})
       end
       || Count <- [3, 10, 20, 32] ].
 

@@ -18,6 +18,12 @@ impl SurfaceKey {
         Ok(Self { costs: table.costs(map.palette(), meter).await?, size })
     }
 
+    /// For a walker with no table.
+    #[inline]
+    pub fn plain(size: Size) -> Self {
+        Self { costs: None, size }
+    }
+
     /// What each of the map's codes costs this walker.
     #[inline]
     pub fn costs<'a>(&'a self, map: &'a Grid) -> &'a [f64] {

@@ -34,6 +34,18 @@ impl<T: Clone + Send> Table<T> {
         Ok(())
     }
 
+    /// The same if that is quick, and says whether it was. In a hot loop, an await would cost more than the work.
+    #[inline]
+    pub fn fill_at_once(&mut self, length: usize, item: T, meter: &mut Meter) -> bool {
+        let more = length.saturating_sub(self.len());
+        let is_quick = more <= BATCH && length <= self.capacity();
+        if is_quick {
+            self.extend(std::iter::repeat_n(item, more));
+            meter.charge(more * size_of::<T>() / BYTES_PER_UNIT);
+        }
+        is_quick
+    }
+
     /// Makes room for `more` items. A vector left to grow by itself would be copied in one go.
     pub async fn make_room(&mut self, more: usize, meter: &mut Meter) -> Result<(), Stop> {
         let needed = self.len() + more;

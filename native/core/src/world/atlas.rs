@@ -206,14 +206,21 @@ impl<'a> Atlas<'a> {
             return Ok(());
         };
         let walker = &self.trip.query.walker;
-        let key = SurfaceKey::new(&map.grid, &walker.terrain, walker.size, meter).await?;
+        let key = if walker.terrain.0.is_empty() {
+            SurfaceKey::plain(walker.size)
+        } else {
+            SurfaceKey::new(&map.grid, &walker.terrain, walker.size, meter).await?
+        };
         let survey = match site.shelf.find((map.version, site.version), &key) {
             Some(survey) => survey,
             None => Box::pin(self.survey(number, site, &map, &key, meter)).await?,
         };
         let (first_node, first_group) = (self.nodes.len(), self.group_count);
         let node = Node { visit: self.visits.len() as u32, ..Node::UNKNOWN };
-        self.nodes.fill_to(first_node + survey.entries.len() + 1, node, meter).await?;
+        let length = first_node + survey.entries.len() + 1;
+        if meter.is_due() || !self.nodes.fill_at_once(length, node, meter) {
+            self.nodes.fill_to(length, node, meter).await?;
+        }
         self.group_count += survey.groups.len();
         meter.claim(2 * size_of::<Visit>());
         self.visits.push(Visit {

@@ -46,7 +46,9 @@ pub(super) async fn are_joined(
                 return Ok(true);
             } else if let Some(site) = unseen {
                 atlas.visit(site, meter).await?;
-                meeting.marks.fill_to(atlas.group_count, 0, meter).await?;
+                if !meeting.marks.fill_at_once(atlas.group_count, 0, meter) {
+                    meeting.marks.fill_to(atlas.group_count, 0, meter).await?;
+                }
             } else if meter.is_due() {
                 meter.checkpoint().await?;
             } else {

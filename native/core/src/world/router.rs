@@ -17,9 +17,6 @@ use crate::space::{Pos, Route};
 use crate::view::Tiles;
 use crate::work::{Meter, Stop, Table};
 
-/// A map's searches may take the work of this many floods, of a unit a cell, before it is flooded instead.
-const FLOODS_OF_SEARCHES: usize = 2;
-
 #[derive(Clone, Copy, PartialEq)]
 enum Toward {
     Exit(u32),
@@ -288,10 +285,10 @@ impl<'r, 'a> Router<'r, 'a> {
         route
     }
 
-    /// The change to a flood has a cost of its own, which grows with the route so far.
+    /// As much as a flood would take: a unit for each cell, and some to start the estimates over.
     async fn has_searched_enough(&mut self, visit: usize, meter: &mut Meter) -> Result<bool, Stop> {
         let cells = self.atlas.visits[visit].surface(meter).await?.walkable_count();
-        let enough = FLOODS_OF_SEARCHES * cells + self.atlas.nodes.len() + self.offers.len();
+        let enough = cells + self.atlas.nodes.len() + self.offers.len();
         Ok(self.atlas.visits[visit].searched > enough as u64)
     }
 
