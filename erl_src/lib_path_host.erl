@@ -79,7 +79,8 @@ search(#host{goal_x = GoalX, goal_z = GoalZ} = Host, {StartX, StartZ}) ->
 
 
 -spec shifted(lib_path:result(), lib_path:cell()) -> lib_path:result().
-shifted({Cells, Cost}, {ByX, ByZ}) -> {[ {X + ByX, Z + ByZ} || {X, Z} <- Cells ], Cost};
+shifted({Cells, Cost}, {ByX, ByZ}) ->
+    {lists:foldl(fun({X, Z}, Shifted) -> [{X + ByX, Z + ByZ} | Shifted] end, [], lists:reverse(Cells)), Cost};
 shifted([], _) -> [].
 
 

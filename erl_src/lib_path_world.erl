@@ -139,9 +139,12 @@ unlink(World, Name) -> ?NAMING([World, Name], lib_path_nif:world_unlink(World, l
 %% '''
 -spec links(world()) -> [{Name :: term(), entrance(), place(), link_options()}].
 links(World) ->
-    [ {binary_to_term(Name), {binary_to_term(FromMap), Area}, {binary_to_term(ToMap), Cell}, Options}
-      || {Name, FromMap, ToMap, Given} <- ?NAMING([World], lib_path_job:finish(lib_path_nif:world_links(World))),
-         {Area, Cell, Options} <- [binary_to_term(Given)] ].
+    Decode = fun({Name, FromMap, ToMap, Given}, Links) ->
+                     {Area, Cell, Options} = binary_to_term(Given),
+                     {From, To} = {{binary_to_term(FromMap), Area}, {binary_to_term(ToMap), Cell}},
+                     [{binary_to_term(Name), From, To, Options} | Links]
+             end,
+    lists:foldl(Decode, [], ?NAMING([World], lib_path_job:finish(lib_path_nif:world_links(World)))).
 
 
 %% @doc A cheapest route to a goal on any map. It may leave a map to come back to it.
