@@ -4,9 +4,8 @@
 
 -export([main/0]).
 
--define(WORKERS_A_KIND, 2).
--define(KILL_EVERY_MS,  20).
--define(SAMPLES,        40).
+-define(KILL_EVERY_MS, 20).
+-define(SAMPLES,       40).
 
 
 main() ->
@@ -20,7 +19,8 @@ main() ->
     Kinds = maps:from_list([ {Kind, counters:new(1, [])} || Kind <- soak_work:kinds() ]),
     stopwatch:start(),
     spawn(fun Control() -> stopwatch:control(), Control() end),
-    Workers = maps:from_list([ start(Kind) || Kind <- maps:to_list(Kinds), _ <- lists:seq(1, ?WORKERS_A_KIND) ]),
+    %% One worker of each kind is spared, or a slow round would never end.
+    [Workers, Spared] = [ maps:from_list(lists:map(fun start/1, maps:to_list(Kinds))) || _ <- [1, 2] ],
     Period = fun(_, {Running, Kills}) ->
                      After = run_until(now_ms() + Seconds * 1000 div ?SAMPLES, Running, Kills),
                      {test_load:process_bytes("VmRSS"), After}
@@ -28,9 +28,10 @@ main() ->
     {Resident, {Last, Kills}} = lists:mapfoldl(Period, {Workers, 0}, lists:seq(1, ?SAMPLES)),
     Holds = stopwatch:take(),
     lists:foreach(fun kill/1, maps:keys(Last)),
+    [ await_round(Kind, now_ms() + 60000) || Kind <- maps:to_list(Kinds) ],
+    lists:foreach(fun kill/1, maps:keys(Spared)),
     await_release(Before, 100),
     Rounds = [ [Kind, counters:get(Counter, 1)] || {Kind, Counter} <- maps:to_list(Kinds) ],
-    [ test_support:fail("no round of ~ts ended", [Kind]) || [Kind, 0] <- Rounds ],
     bench:heading(io_lib:format("A soak of ~b s", [Seconds])),
     bench:table(["Work", "Rounds checked"], Rounds),
     bench:note("~ts workers were killed. No answer was wrong, no reply was lost or doubled, and nothing was "
@@ -64,6 +65,16 @@ run_until(Deadline, Workers, Kills) ->
                 true -> run_until(Deadline, Others#{Pid => Kind}, Kills + 1);
                 false -> {Others#{Pid => Kind}, Kills + 1}
             end
+    end.
+
+
+await_round({Kind, Counter}, Deadline) ->
+    receive
+        {'EXIT', Pid, Reason} -> failed(Pid, Reason)
+    after
+        10 ->
+            now_ms() < Deadline orelse test_support:fail("no round of ~ts ended", [Kind]),
+            counters:get(Counter, 1) > 0 orelse await_round({Kind, Counter}, Deadline)
     end.
 
 
