@@ -28,7 +28,8 @@ const NEAR: f64 = 20.0;
 pub(super) struct Facts {
     /// Whether the grid's regions tell the whole truth for this walker.
     pub is_bare: bool,
-    /// Whether nearly all cells cost the same, and few cost less.
+    /// Whether nearly all cells cost the same, few cost less, and no penalty would take longer to learn than blocks
+    /// take to search.
     pub is_even: bool,
     pub is_near: bool,
     pub is_scattered: bool,
@@ -42,7 +43,8 @@ impl Facts {
         let own = index.map(|standing| &standing.prepared).filter(|own| own.size == view.key.size);
         Self {
             is_bare: view.is_bare(),
-            is_even: view.palette().is_uniform() || view.palette().usual().is_even(),
+            is_even: (view.palette().is_uniform() || view.palette().usual().is_even())
+                && !view.has_wide_penalty_between(problem.start.pos, problem.closest.0),
             is_near: problem.closest.1 < NEAR,
             is_scattered: problem.target.is_scattered(),
             indexed: own.and_then(|own| own.index.router.as_ref()).map(|router| match router {

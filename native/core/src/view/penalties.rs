@@ -27,12 +27,14 @@ pub(crate) struct Penalties {
     by_tile: Layer<Sheet>,
     /// No cell has more.
     pub greatest: f64,
+    /// The cells of the largest shape.
+    pub most_cells: u32,
 }
 
 impl Penalties {
     pub(super) async fn new(map: &Grid, list: &[(Area, f64)], meter: &mut Meter) -> Result<Lease<Self>, Stop> {
         let (mut lease, layout, palette) = (Lease::<Self>::new(), map.layout(), map.palette());
-        let Self { by_code, by_tile, greatest } = &mut *lease;
+        let Self { by_code, by_tile, greatest, most_cells } = &mut *lease;
         by_tile.cover(layout);
         for (area, extra) in list {
             *greatest += extra;
@@ -44,6 +46,7 @@ impl Penalties {
                     }
                 }
                 Area::Shape(shape) => {
+                    let mut count = 0;
                     for (first, cells) in shape.words(layout) {
                         let index = layout.tile_index(first);
                         if cells != 0 && !by_tile.is_known(index) {
@@ -56,8 +59,10 @@ impl Penalties {
                         if let Some(sheet) = by_tile.get_mut(index) {
                             sheet.add(within(first.z), cells, *extra);
                         }
+                        count += cells.count_ones();
                         meter.spend(1 + cells.count_ones() as usize / 32).await?;
                     }
+                    *most_cells = count.max(*most_cells);
                 }
             }
             meter.spend(1 + by_code.len() / 32).await?;
@@ -129,6 +134,6 @@ impl Scratch for Penalties {
     fn reset(&mut self) {
         self.by_code.clear();
         self.by_tile.reset();
-        self.greatest = 0.0;
+        (self.greatest, self.most_cells) = (0.0, 0);
     }
 }

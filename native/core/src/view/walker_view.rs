@@ -164,6 +164,11 @@ impl<'g> View<'g> {
         if self.is_uniform() {
             return self.cheapest();
         }
+        if self.size == Size::ONE { self.cell_cost(pos) } else { self.footprint_cost(pos) }
+    }
+
+    #[inline(never)]
+    fn footprint_cost(&self, pos: Pos) -> f64 {
         self.size.footprint(pos).cells().map(|pos| self.cell_cost(pos)).fold(0.0, f64::max)
     }
 
@@ -188,6 +193,17 @@ impl<'g> View<'g> {
     pub fn may_penalise(&self, corner: Pos, side: i32) -> bool {
         let last = self.size.footprint(corner.moved(side - 1, side - 1)).max;
         self.penalties.as_ref().is_some_and(|penalties| penalties.may_touch(self.map, Rect { min: corner, max: last }))
+    }
+
+    /// Whether a short way may lead past a penalty of more cells than it has steps.
+    #[inline]
+    pub fn has_wide_penalty_between(&self, from: Pos, to: Pos) -> bool {
+        /// Ends that are farther apart more often have a long way round, on which jump points win.
+        const SHORT: u32 = 40;
+        self.penalties.as_ref().is_some_and(|penalties| {
+            from.steps_to(to) < penalties.most_cells.min(SHORT)
+                && penalties.may_touch(self.map, Rect::spanning(from, to))
+        })
     }
 
     /// [`Self::cost`] for the open cells of a square, whose corner is on the map. Returns the work.

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use lib_path_core::engine::{Goal, Why};
 use lib_path_core::query::{Method, Query, search};
-use lib_path_core::space::Diagonal;
+use lib_path_core::space::{Diagonal, Shape};
 use lib_path_core::work::complete;
 
 use crate::cases::{Case, cell, check};
@@ -72,6 +72,23 @@ fn each_kind_of_map_is_answered_by_its_method() {
     ];
     for (row, (map, goal, method)) in table.into_iter().enumerate() {
         assert_eq!(search(map, &Query::new(cell((0, 91)), goal)).unwrap().method, Some(method), "row {row}");
+    }
+}
+
+#[test]
+fn a_short_way_past_a_wide_penalty_is_searched_by_blocks() {
+    let map = open_with(200, |(x, z)| u8::from(x != 5 || z != 50)).map();
+    let table = [
+        ((15, 50), 4, 30, Method::Blocks),
+        ((15, 50), 4, 190, Method::JumpPoints),
+        ((15, 50), 0, 30, Method::JumpPoints),
+        ((15, 70), 4, 30, Method::JumpPoints),
+    ];
+    for (row, ((x, z), reach, goal, method)) in table.into_iter().enumerate() {
+        let mut query = Query::new(cell((0, 50)), Goal::Cell(cell((goal, 50))));
+        let corners = [cell((x - reach, z - reach)), cell((x + reach, z + reach))];
+        query.walker.penalty.push((Shape::Rect(corners).into(), 50.0));
+        assert_eq!(search(&map, &query).unwrap().method, Some(method), "row {row}");
     }
 }
 
