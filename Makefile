@@ -49,7 +49,7 @@ SETUPS = $(addprefix setup-,build dist test lint install)
 ifndef SIDE_BY_SIDE
 .NOTPARALLEL:
 endif
-unexport MAKEFLAGS
+unexport MAKEFLAGS MFLAGS
 
 # erlang.mk sets IS_DEP, and looks for the modules in ebin. A host's build installs no tools.
 all: $(if $(IS_DEP),,setup-build)
