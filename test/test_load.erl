@@ -1,7 +1,7 @@
 %% Work that lasts, for tests of what happens meanwhile.
 -module(test_load).
 
--export([maze/1, maze_end/1, slow_query/0, wait_for_stats/1, collect_garbage/0, process_bytes/1]).
+-export([maze/1, maze_end/1, slow_query/0, wait_for_stats/1, settled_stats/0, collect_garbage/0, process_bytes/1]).
 
 
 %% One corridor that winds through a square of an even side, from {0, 0}. It has costs, so no search can jump along it.
@@ -27,7 +27,13 @@ slow_query() ->
 
 %% Waits until these counters of lib_path:stats/0 have these values.
 wait_for_stats(Expected) ->
-    test_support:wait_until(fun() -> maps:with(maps:keys(Expected), lib_path:stats()) =:= Expected end).
+    test_support:wait_until(fun() -> maps:with(maps:keys(Expected), settled_stats()) =:= Expected end).
+
+
+%% The VM may not free a process that was killed on a dirty scheduler until its own scheduler wakes. This wakes them all.
+settled_stats() ->
+    _ = statistics(garbage_collection),
+    lib_path:stats().
 
 
 collect_garbage() ->

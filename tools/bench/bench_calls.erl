@@ -108,7 +108,7 @@ floods(#{grid := Grid, from := From, near := Near, far := Far, side := Side, sca
     Swimmer = #{terrain => #{water => floor}},
     [{"connected", nearby, fun() -> lib_path_search:connected(Grid, From, Far) end},
      {"connected, a table", nearby, fun() -> lib_path_search:connected(Grid, From, Far, Swimmer) end},
-     {"connected, size 2", nearby, fun() -> lib_path_search:connected(Grid, From, Far, #{size => 2}) end},
+     {"connected, size 2", whole, fun() -> lib_path_search:connected(Grid, From, Far, #{size => 2}) end},
      {"reachable within 10", nearby, fun() -> lib_path_search:reachable(Grid, From, 10) end},
      {"reachable, far", whole, fun() -> lib_path_search:reachable(Grid, Far, Side / 3) end},
      {"random_reachable, anywhere", whole, fun() -> lib_path_search:random_reachable(Grid, From, 1.0e9) end},

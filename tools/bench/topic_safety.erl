@@ -90,7 +90,7 @@ await_no_jobs() -> await_no_jobs(erlang:monotonic_time(second) + 5).
 
 
 await_no_jobs(Deadline) ->
-    case {lib_path:stats(), erlang:monotonic_time(second) < Deadline} of
+    case {test_load:settled_stats(), erlang:monotonic_time(second) < Deadline} of
         {#{jobs := 0}, _} -> ok;
         {_, true} -> erlang:yield(), await_no_jobs(Deadline);
         {Stats, false} -> error({a_job_was_never_freed, Stats})
