@@ -94,7 +94,11 @@ reasons_come_in_order() ->
     ?assertEqual({error, unreachable}, route(World, {hall, ?A}, {attic, ?A}, #{links => #{ladder => closed}})),
     [ ?assertNotMatch("unknown" ++ _, lib_path:format_error(Reason)) || Reason <- [{not_loaded, 7}, too_many_links] ],
     [ ?assertError({bad_option, Key}, route(World, {hall, ?A}, {hall, ?A}, #{Key => Value}))
-      || {Key, Value} <- [{avoid, []}, {partial, true}, {links, #{ladder => -1}}, {links, #{ladder => 1.1e15}}, {links, #{"ladder" => 1}}] ].
+      || {Key, Value} <- [{avoid, []},
+                          {partial, true},
+                          {links, #{ladder => -1}},
+                          {links, #{ladder => 1.1e15}},
+                          {links, #{"ladder" => 1}}] ].
 
 
 a_large_walkers_position_must_be_in_the_entrance() ->
