@@ -39,8 +39,11 @@ pub(crate) async fn find(
     let mut nodes = Lease::<Nodes>::new();
     let mut search = Search::new(&mut nodes, problem, bounds, *view.layout(), movement, patches);
     let (end, stop) = loop {
-        let outcome =
-            if view.is_bare() { run(&mut search, &mut view.grid(), meter) } else { run(&mut search, view, meter) };
+        let outcome = match (view.is_bare(), search.is_plain()) {
+            (true, true) => run::<true>(&mut search, &mut view.grid(), meter),
+            (true, false) => run::<false>(&mut search, &mut view.grid(), meter),
+            (false, _) => run::<false>(&mut search, view, meter),
+        };
         match outcome {
             Outcome::Found(goal) => break (goal, None),
             Outcome::Exhausted => return Some(Attempt::exhausted(search.was_limited)),
@@ -59,15 +62,15 @@ pub(crate) async fn find(
     })
 }
 
-fn run(search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
+fn run<const PLAIN: bool>(search: &mut Search, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
     #[cfg(target_arch = "x86_64")]
     if let Some(fans) = crate::work::Avx2::detect() {
         return fans.run(
             #[inline(always)]
-            || search.run(fans, tiles, meter),
+            || search.run::<PLAIN>(fans, tiles, meter),
         );
     }
-    search.run(OneByOne, tiles, meter)
+    search.run::<PLAIN>(OneByOne, tiles, meter)
 }
 
 async fn route_to(nodes: &Nodes, end: u32, movement: Movement, patches: &Patches, meter: &mut Meter) -> Route {

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable as select;
 use super::fan::{Fan, Fans, LANES};
 use super::nodes::{Node, Nodes};
 use super::open_list::{GREATEST_RISE, UNIT};
-use super::patches::{HIGHEST_PRICE, Patches};
+use super::patches::{HIGHEST_PRICE, Patch, Patches};
 use super::scan::{MOST_WORDS, Ray, Scan, scan};
 use super::turns;
 use crate::engine::{Problem, Target};
@@ -95,9 +95,9 @@ impl<'a> Search<'a> {
         if !patches.all.is_empty() {
             search.find_shortcuts();
         }
-        let least = search.length_left(problem.start.pos);
+        let least = search.length_left::<false>(problem.start.pos);
         search.nodes.open.start(least);
-        search.open(Place { pos: problem.start.pos, length: 0, parent: 0 }, Direction::from_index(0));
+        search.open::<false>(Place { pos: problem.start.pos, length: 0, parent: 0 }, Direction::from_index(0));
         search.max_length = (problem.max_cost / cost * UNIT as f64) as u64;
         search
     }
@@ -138,9 +138,19 @@ impl<'a> Search<'a> {
         meter.spend(0).await
     }
 
+    /// A plain search runs the loop with `PLAIN` set: testing for patches and bounds would add a tenth to its time.
+    pub fn is_plain(&self) -> bool {
+        self.patches.all.is_empty() && self.bounds.is_none()
+    }
+
+    #[inline(always)]
+    fn patches<const PLAIN: bool>(&self) -> &'a [Patch] {
+        if PLAIN { &[] } else { &self.patches.all }
+    }
+
     /// Expands nodes until there is an outcome, or a checkpoint or more room is needed.
     #[inline(always)]
-    pub fn run(&mut self, fans: impl Fans, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
+    pub fn run<const PLAIN: bool>(&mut self, fans: impl Fans, tiles: &mut impl Tiles, meter: &mut Meter) -> Outcome {
         let rule = self.rule;
         let sweeps = if rule == Diagonal::Never {
             Direction::of(0, 1).bit() | Direction::of(0, -1).bit()
@@ -159,7 +169,7 @@ impl<'a> Search<'a> {
             if left == 0 && !is_in_wall && self.target.contains(pos, meter) {
                 return Outcome::Found(number);
             }
-            if is_in_wall || self.patches.all.iter().any(|patch| patch.area.contains(pos)) {
+            if is_in_wall || self.patches::<PLAIN>().iter().any(|patch| patch.area.contains(pos)) {
                 self.step_every_way(tiles, here, meter);
                 continue;
             }
@@ -170,19 +180,19 @@ impl<'a> Search<'a> {
             let nodes_before = self.nodes.all.len();
             for way in Direction::among(ways & !sweeps) {
                 let scan = scan(tiles, Ray::new(&self.layout, pos, way.offset()), rule);
-                self.follow(here, way, scan);
+                self.follow::<PLAIN>(here, way, scan);
             }
             let mut steps = 0;
             for way in Direction::among(ways & sweeps) {
                 // Each diagonal gets a copy of the loop, in which its direction is a constant.
                 let distance = (left / UNIT) as i32;
                 steps += match way.offset() {
-                    (1, 1) => self.sweep(fans, tiles, here, Direction::of(1, 1), distance),
-                    (1, -1) => self.sweep(fans, tiles, here, Direction::of(1, -1), distance),
-                    (-1, 1) => self.sweep(fans, tiles, here, Direction::of(-1, 1), distance),
-                    (-1, -1) => self.sweep(fans, tiles, here, Direction::of(-1, -1), distance),
-                    (_, 1) => self.sweep(fans, tiles, here, Direction::of(0, 1), distance),
-                    _ => self.sweep(fans, tiles, here, Direction::of(0, -1), distance),
+                    (1, 1) => self.sweep::<PLAIN>(fans, tiles, here, Direction::of(1, 1), distance),
+                    (1, -1) => self.sweep::<PLAIN>(fans, tiles, here, Direction::of(1, -1), distance),
+                    (-1, 1) => self.sweep::<PLAIN>(fans, tiles, here, Direction::of(-1, 1), distance),
+                    (-1, -1) => self.sweep::<PLAIN>(fans, tiles, here, Direction::of(-1, -1), distance),
+                    (_, 1) => self.sweep::<PLAIN>(fans, tiles, here, Direction::of(0, 1), distance),
+                    _ => self.sweep::<PLAIN>(fans, tiles, here, Direction::of(0, -1), distance),
                 };
             }
             let new_nodes = self.nodes.all.len() - nodes_before;
@@ -200,7 +210,7 @@ impl<'a> Search<'a> {
         for way in Direction::among(self.rule.legal_steps(tiles.open_around(from.pos))) {
             let (pos, step) = (from.pos.step(way), if way.is_diagonal() { self.diagonal } else { UNIT });
             let length = from.length + (step as f64 * (self.patches.cost(pos) / self.patches.usual)) as u64;
-            self.open(Place { pos, length, ..from }, way);
+            self.open::<false>(Place { pos, length, ..from }, way);
         }
         tiles.settle(meter);
         meter.charge(2);
@@ -209,10 +219,17 @@ impl<'a> Search<'a> {
 
     /// Steps along `way`, scanning to both sides, and gives the number of steps.
     #[inline(always)]
-    fn sweep(&mut self, fans: impl Fans, tiles: &mut impl Tiles, from: Place, way: Direction, distance: i32) -> i32 {
+    fn sweep<const PLAIN: bool>(
+        &mut self,
+        fans: impl Fans,
+        tiles: &mut impl Tiles,
+        from: Place,
+        way: Direction,
+        distance: i32,
+    ) -> i32 {
         let (rule, (dx, dz)) = (self.rule, way.offset());
         let sides = if dx == 0 { [((1, 0), dz, 0), ((-1, 0), dz, 0)] } else { [((dx, 0), dz, dx), ((0, dz), dx, dz)] };
-        let limit = self.sweep_limit(from.pos, (dx, dz), distance);
+        let limit = self.sweep_limit::<PLAIN>(from.pos, (dx, dz), distance);
 
         let mut done = 0;
         loop {
@@ -239,10 +256,10 @@ impl<'a> Search<'a> {
             }
             lanes &= turns_here.wrapping_sub(1) & !turns_here;
 
-            self.scan_fan(fans, tiles, both[0], lanes, place, (way, sides[0].0));
-            self.scan_fan(fans, tiles, both[1], lanes, place, (way, sides[1].0));
+            self.scan_fan::<PLAIN>(fans, tiles, both[0], lanes, place, (way, sides[0].0));
+            self.scan_fan::<PLAIN>(fans, tiles, both[1], lanes, place, (way, sides[1].0));
             if turns_here != 0 {
-                self.open(self.advanced(place, way, turns_here.trailing_zeros() as i32), way);
+                self.open::<PLAIN>(self.advanced(place, way, turns_here.trailing_zeros() as i32), way);
             }
             done += count;
             if lanes & goes_on != batch {
@@ -253,7 +270,7 @@ impl<'a> Search<'a> {
 
     /// Scans to one `side` from these `lanes` of a sweep along `way`, which begin at `first`.
     #[inline(always)]
-    fn scan_fan(
+    fn scan_fan<const PLAIN: bool>(
         &mut self,
         fans: impl Fans,
         tiles: &mut impl Tiles,
@@ -263,12 +280,12 @@ impl<'a> Search<'a> {
         (way, side): (Direction, (i32, i32)),
     ) {
         let mut facing = lanes_facing(self.hull, first.pos, side, fan.line_step);
-        for patch in &self.patches.all {
+        for patch in self.patches::<PLAIN>() {
             facing |= lanes_facing(patch.area, first.pos, side, fan.line_step);
         }
         for lane in ones((fans.sift(tiles, fan, lanes, self.rule) | lanes & facing).into()) {
             let scan = scan(tiles, fan.lane(lane), self.rule);
-            self.follow(self.advanced(first, way, lane as i32), Direction::of(side.0, side.1), scan);
+            self.follow::<PLAIN>(self.advanced(first, way, lane as i32), Direction::of(side.0, side.1), scan);
         }
     }
 
@@ -281,7 +298,7 @@ impl<'a> Search<'a> {
     /// The step at which a sweep leaves a node to go on from: where it enters a zone or a patch, or where it has
     /// led away from the goal for so long that the rest may never be needed.
     #[inline(always)]
-    fn sweep_limit(&self, from: Pos, (dx, dz): (i32, i32), distance: i32) -> i32 {
+    fn sweep_limit<const PLAIN: bool>(&self, from: Pos, (dx, dz): (i32, i32), distance: i32) -> i32 {
         let steps_to = |pos: Pos| {
             let along_z = (pos.z - from.z) * dz;
             (along_z, if dx == 0 { along_z } else { (pos.x - from.x) * dx })
@@ -296,25 +313,25 @@ impl<'a> Search<'a> {
             }
         };
         self.zones.iter().for_each(|&zone| stop_at(zone));
-        self.patches.all.iter().for_each(|patch| stop_at(patch.area));
+        self.patches::<PLAIN>().iter().for_each(|patch| stop_at(patch.area));
         limit
     }
 
     /// Opens the jump point that a scan ends at, if there is one.
     #[inline(always)]
-    fn follow(&mut self, from: Place, way: Direction, mut scan: Scan) {
+    fn follow<const PLAIN: bool>(&mut self, from: Place, way: Direction, mut scan: Scan) {
         let (dx, dz) = way.offset();
         let is_in_line = |Rect { min, max }| {
             let (line, first, last) = select(dx != 0, (from.pos.z, min.z, max.z), (from.pos.x, min.x, max.x));
             (line - first) as u32 <= (last - first) as u32
         };
-        if is_in_line(self.hull) || self.patches.all.iter().any(|patch| is_in_line(patch.area)) {
+        if is_in_line(self.hull) || self.patches::<PLAIN>().iter().any(|patch| is_in_line(patch.area)) {
             scan = self.stop_at_zones(scan, from.pos, (dx, dz));
         }
         if scan.ends_at_jump_point {
             let (pos, length) =
                 (from.pos.moved(dx * scan.steps, dz * scan.steps), from.length + scan.steps as u64 * UNIT);
-            self.open(Place { pos, length, ..from }, way);
+            self.open::<PLAIN>(Place { pos, length, ..from }, way);
         }
     }
 
@@ -333,12 +350,12 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
-    fn open(&mut self, Place { pos, length, parent }: Place, arrival: Direction) {
+    fn open<const PLAIN: bool>(&mut self, Place { pos, length, parent }: Place, arrival: Direction) {
         // A bound costs a trip to memory.
-        if self.bounds.is_some() && self.nodes.has_way(pos, length) {
+        if !PLAIN && self.bounds.is_some() && self.nodes.has_way(pos, length) {
             return;
         }
-        let total = length + self.length_left(pos);
+        let total = length + self.length_left::<PLAIN>(pos);
         if total > self.max_length {
             self.was_limited = true;
         } else if self.nodes.add(Node { pos, length, parent, arrival, is_beaten: false }) {
@@ -352,9 +369,12 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
-    fn length_left(&self, pos: Pos) -> u64 {
+    fn length_left<const PLAIN: bool>(&self, pos: Pos) -> u64 {
         let to_zone = |zone: &Rect| self.length_across(pos.gaps(zone.nearest(pos)));
         let mut direct = if self.zones.len() == 1 { to_zone(&self.hull) } else { least(self.zones, to_zone) };
+        if PLAIN {
+            return direct;
+        }
         for (area, rest) in &self.shortcuts {
             direct = direct.min(to_zone(area) + rest);
         }
