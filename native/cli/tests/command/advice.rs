@@ -113,12 +113,12 @@ fn a_tiles_shapes_are_drawn_once_for_all_layers() {
 
 #[test]
 fn shapes_past_the_limit_on_a_layer_that_is_not_needed_are_owned_up_to() {
-    let map = |corners| {
-        let solid = r#"<properties><property name="solid" type="bool" value="true"/></properties>"#;
-        let points = "0,0 9,650000 ".repeat(corners);
+    let map = |teeth| {
+        let solid = property("solid", "true");
+        let points = "0,0 9,650000 ".repeat(teeth);
         let scenery = format!(r#"<objectgroup><object>{solid}<polygon points="{points}"/></object></objectgroup>"#);
-        let walls = r#"<objectgroup name="collision"><object x="30" width="10" height="10"/></objectgroup>"#;
-        tmx(&(scenery + walls)).replace(r#"height="3""#, r#"height="65000""#)
+        let collision = walls(r#"<object x="30" width="10" height="10"/>"#);
+        tmx(&(scenery + &collision)).replace(r#"height="3""#, r#"height="65000""#)
     };
     let folder = Folder::with("many.tmx", map(600)).and("few.tmx", map(2));
     folder.warns("many.tmx", &["too many shapes to look at them all"]);
