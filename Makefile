@@ -43,7 +43,7 @@ eunit = erl -noshell -pa $(1)/ebin $(TOOL_PATHS) \
 SETUPS = $(addprefix setup-,build dist test lint install)
 
 .PHONY: all demo dist game example example-load lint lint-rust lint-erlang test test-rust test-erlang test-checked \
-        test-example test-install fmt compare bench soak stopwatch golden tools $(SETUPS)
+        test-example test-install fmt compare bench soak stopwatch checked golden tools $(SETUPS)
 
 # Only `make test` runs two things at once, and cargo need not share its two job slots.
 ifndef SIDE_BY_SIDE
@@ -96,8 +96,10 @@ lint-erlang: setup-lint tools
 	done
 	rebar3 do xref, dialyzer
 
+# The checked NIF changes scheduler at every pause, which is many times slower on busy cores, so its tests run alone.
 test: setup-test
-	@$(MAKE) --no-print-directory -j2 SIDE_BY_SIDE=1 test-rust test-erlang test-checked test-example
+	@$(MAKE) --no-print-directory -j2 SIDE_BY_SIDE=1 test-rust test-erlang checked test-example
+	@$(MAKE) --no-print-directory test-checked
 
 test-rust: setup-build
 	cargo test --locked
@@ -110,9 +112,11 @@ test-erlang: tools
 CHECKED = _build/checked/lib_path
 CHECKED_TESTS = test/*_property_tests.erl test/panic_tests.erl $(shell grep -l property:rounds test/*_tests.erl)
 
-test-checked: tools
+checked: tools
 	@rm -rf $(CHECKED)/ebin && mkdir -p $(CHECKED) && cp -R $(BUILT)/ebin $(CHECKED)
 	escript erl_src/hooks/build_nif.escript $(CHECKED)/priv --profile test --lib --features fault_injection
+
+test-checked: checked
 	@$(call eunit,$(CHECKED),$(CHECKED_TESTS))
 	@LIB_PATH_NO_AVX2=1 $(call eunit,$(CHECKED),test/path_property_tests.erl)
 
