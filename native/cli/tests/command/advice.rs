@@ -1,11 +1,7 @@
 //! Pasting the advice of the warnings, for as long as there is any, takes in every obstacle.
 
 use crate::Folder;
-use crate::obstacles::{tiles, tileset, tmx, walls};
-
-fn property(name: &str, value: &str) -> String {
-    format!(r#"<properties><property name="{name}" value="{value}"/></properties>"#)
-}
+use crate::obstacles::{property, tiles, tileset, tmx, walls};
 
 /// A tile for each property, from the id 1 on.
 fn tiles_with(properties: &[(&str, &str)]) -> String {

@@ -5,14 +5,10 @@ use std::fmt::Write;
 use serde_json::json;
 
 use crate::Folder;
-use crate::obstacles::{tiles, tileset, tmx, walls};
+use crate::obstacles::{property, tiles, tileset, tmx, walls};
 
 const MOAT: &str = ".~g%.\n.~#m.\n";
 const LEGEND: &str = "--legend ~=water:pit --legend g=North_Gate:WALL --legend %=cover --legend m=mud:3";
-
-fn property(value: &str) -> String {
-    format!(r#"<properties><property name="t" value="{value}"/></properties>"#)
-}
 
 /// On the first row, from one column up to another.
 fn strip(from: i32, to: i32, body: &str) -> String {
@@ -88,8 +84,8 @@ fn a_bad_kind_or_table_is_named() {
 #[test]
 fn tiled_gives_kinds_by_a_property_or_through_the_legend() {
     let ground = [(0, "water:pit"), (1, "cover"), (2, "mud")]
-        .map(|(id, value)| format!(r#"<tile id="{id}">{}</tile>"#, property(value)));
-    let things = format!(r#"<objectgroup name="things">{}</objectgroup>"#, strip(3, 4, &property("gate:wall")));
+        .map(|(id, value)| format!(r#"<tile id="{id}">{}</tile>"#, property("t", value)));
+    let things = format!(r#"<objectgroup name="things">{}</objectgroup>"#, strip(3, 4, &property("t", "gate:wall")));
     let folder = Folder::with("a.tmx", tmx(&(tileset("", &ground.concat()) + &tiles("", &[1, 2, 3, 1]) + &things)));
     assert_eq!(folder.cells("a.tmx --property t --legend mud=mud:2"), "~%2#/..../....");
     let kinds = folder.load("converted.lpg").palette().kinds().iter().map(ToString::to_string).collect::<Vec<_>>();
@@ -100,7 +96,7 @@ fn tiled_gives_kinds_by_a_property_or_through_the_legend() {
 #[test]
 fn a_wall_of_a_kind_stays_under_floor_and_what_is_hidden_is_reported() {
     let layer = |objects: &[(i32, i32, &str)]| {
-        let objects: String = objects.iter().map(|&(from, to, value)| strip(from, to, &property(value))).collect();
+        let objects: String = objects.iter().map(|&(from, to, value)| strip(from, to, &property("t", value))).collect();
         format!("<objectgroup>{objects}</objectgroup>")
     };
     let folder = Folder::with("over.tmx", tmx(&layer(&[(0, 3, "wall"), (1, 2, "gate:wall"), (0, 4, "floor")])))
@@ -118,9 +114,13 @@ fn a_wall_of_a_kind_stays_under_floor_and_what_is_hidden_is_reported() {
 
 #[test]
 fn a_gate_on_the_collision_layer_does_not_cost_it_its_walls_in_silence() {
-    let gate = tileset("", &format!(r#"<tile id="1">{}</tile>"#, property("gate:wall")));
-    let objects =
-        [strip(0, 1, ""), strip(1, 2, &property("gate:wall")), strip(2, 3, ""), strip(3, 4, &property("false"))];
+    let gate = tileset("", &format!(r#"<tile id="1">{}</tile>"#, property("t", "gate:wall")));
+    let objects = [
+        strip(0, 1, ""),
+        strip(1, 2, &property("t", "gate:wall")),
+        strip(2, 3, ""),
+        strip(3, 4, &property("t", "false")),
+    ];
     for body in [gate + &tiles(r#"name="collision""#, &[1, 2, 1]), walls(&objects.concat())] {
         let folder = Folder::with("a.tmx", tmx(&body));
         assert_eq!(folder.cells("a.tmx --property t"), ".#../..../....");

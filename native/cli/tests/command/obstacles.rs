@@ -18,6 +18,14 @@ pub fn walls(objects: &str) -> String {
     format!(r#"<objectgroup name="collision">{objects}</objectgroup>"#)
 }
 
+pub fn property(name: &str, value: &str) -> String {
+    format!(r#"<properties><property name="{name}" value="{value}"/></properties>"#)
+}
+
+fn flag(name: &str) -> String {
+    format!(r#"<properties><property name="{name}" type="bool" value="true"/></properties>"#)
+}
+
 /// The first ids of a layer, and then none.
 pub fn tiles(attributes: &str, ids: &[u32]) -> String {
     let csv: Vec<_> = (0..12).map(|index| ids.get(index).unwrap_or(&0).to_string()).collect();
@@ -266,7 +274,7 @@ fn a_value_that_the_map_does_not_spell_out_is_reported() {
 
 #[test]
 fn layers_that_are_not_read_as_they_look_are_reported() {
-    let solid = r#"<properties><property name="solid" value="true"/></properties>"#;
+    let solid = property("solid", "true");
     let with_property =
         format!(r#"<objectgroup name="my rocks">{solid}<object width="10" height="10">{solid}</object></objectgroup>"#);
     let cases = [
@@ -313,7 +321,6 @@ fn a_large_file_is_read_or_refused_at_a_stated_limit() {
 
 #[test]
 fn other_ways_of_marking_a_wall_are_reported() {
-    let flag = |name: &str| format!(r#"<properties><property name="{name}" type="bool" value="true"/></properties>"#);
     let (solid, ground) = (flag("solid"), tiles(r#"name="ground""#, &[1, 1, 2, 1]));
     let first_tile = |name| tileset("", &format!(r#"<tile id="0">{}</tile>"#, flag(name))) + &ground;
     let things = |attributes, body: &str| {
@@ -345,7 +352,6 @@ fn other_ways_of_marking_a_wall_are_reported() {
 
 #[test]
 fn a_property_that_is_misspelt_or_on_a_tileset_is_reported() {
-    let flag = |name: &str| format!(r#"<properties><property name="{name}" type="bool" value="true"/></properties>"#);
     let solid = flag("solid");
     let cases = [
         (format!(r#"<tile id="1">{}</tile>"#, flag("Solid ")), r#"the properties "Solid ""#),
@@ -363,7 +369,7 @@ fn a_property_that_is_misspelt_or_on_a_tileset_is_reported() {
 
 #[test]
 fn a_solid_tile_that_is_drawn_past_its_cell_is_reported() {
-    let tile = |value| format!(r#"<tile id="0"><properties><property name="t" value="{value}"/></properties></tile>"#);
+    let tile = |value| format!(r#"<tile id="0">{}</tile>"#, property("t", value));
     for (size, offset) in [(r#"tilewidth="30""#, ""), (r#"tilewidth="10""#, r#"<tileoffset x="0" y="-5"/>"#)] {
         let map = |value| tmx(&(tileset(size, &(tile(value) + offset)) + &tiles("", &[0, 1]) + &walls(CORNER)));
         let folder = Folder::with("wall.tmx", map("wall")).and("cost.tmx", map("3"));
@@ -382,8 +388,8 @@ fn a_legend_that_has_no_effect_is_reported() {
 
 #[test]
 fn picking_other_layers_does_not_drop_the_collision_layer_in_silence() {
-    let cost = r#"<tile id="0"><properties><property name="cost" value="3"/></properties></tile>"#;
-    let body = tileset("", cost) + &tiles(r#"name="ground""#, &[0, 1]) + &walls(CORNER);
+    let cost = format!(r#"<tile id="0">{}</tile>"#, property("cost", "3"));
+    let body = tileset("", &cost) + &tiles(r#"name="ground""#, &[0, 1]) + &walls(CORNER);
     let folder = Folder::with("a.tmx", tmx(&body));
     for (options, first_row) in [("--layer ground", "##.."), ("--layer ground --property cost", "#3..")] {
         folder.warns(&format!("a.tmx {options}"), &["took no walls from \"collision\"", "add --layer collision\n"]);
@@ -394,9 +400,7 @@ fn picking_other_layers_does_not_drop_the_collision_layer_in_silence() {
 
 #[test]
 fn a_flag_is_reported_however_it_is_worded_and_the_advice_takes_it_in() {
-    let tile = |id, name: &str, value: &str| {
-        format!(r#"<tile id="{id}"><properties><property name="{name}" value="{value}"/></properties></tile>"#)
-    };
+    let tile = |id, name: &str, value: &str| format!(r#"<tile id="{id}">{}</tile>"#, property(name, value));
     for (name, solid, open) in
         [("Collidable", "true", "false"), ("solid", "1", "0"), ("walkable", "false", "true"), ("passable", "0", "1")]
     {
